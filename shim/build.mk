@@ -1,0 +1,30 @@
+LIBRARY := $(BUILD)/libpropcache.so
+SHIM_SOURCES := $(wildcard shim/*.c shim/*/*.c shim/*/*.S)
+SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/obj/%.o)
+GENERATED := $(BUILD)/include/cuda_attributes.h
+
+# A preloaded library's thread-locals sit in static storage, so they cost no call. The exports are
+# made by assembler directives, which link-time optimisation would drop.
+SHIM_CFLAGS := -Ishim -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt -fno-lto
+
+all: $(LIBRARY)
+
+$(LIBRARY): $(SHIM_OBJECTS) $(BUILD)/exports.map
+	$(CC) $(ALL_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$(BUILD)/exports.map \
+	    -Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,now $(LDFLAGS) -o $@ $(SHIM_OBJECTS)
+
+$(BUILD)/obj/shim/%.o: shim/% | $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE) $(SHIM_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/exports.map: shim/exports.map.in shim/functions.h
+	@mkdir -p $(@D)
+	$(CC) -E -P -x assembler-with-cpp $< | tr -d \" >$@
+
+$(GENERATED): $(HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) -E -P -include cuda.h -x c /dev/null | sed -n \
+	    's/^ *CU_DEVICE_ATTRIBUTE_\([A-Z0-9_]*\) *= *\([0-9][0-9]*\).*/ATTRIBUTE(\1, \2)/p' >$@
+	@test -s $@
+
+-include $(SHIM_OBJECTS:.o=.d)

@@ -1,0 +1,127 @@
+/* The record file: the one structure that the library writes and the command reads.
+ *
+ * One process owns a record and maps it. Tables only grow: an entry is filled, then its count in
+ * the header is raised with a release store, so a reader that takes the header first sees whole
+ * entries. Counters go on rising. A released layout never changes; a new one gets a new version. */
+#pragma once
+
+#include <stdint.h>
+
+#define RECORD_MAGIC "propcache record"
+#define RECORD_SUFFIX ".propcache"
+
+enum {
+    RECORD_VERSION = 1,
+    RECORD_ROWS = 8192,
+    RECORD_SITES = 8192,
+    RECORD_STACKS = 1024,
+    RECORD_FRAMES = 32,
+    RECORD_PYTHON_FRAMES = 8,
+    RECORD_MODULES = 256,
+    RECORD_MISMATCHES = 128,
+    RECORD_EXCERPT = 32,
+    RECORD_TEXT = 128 * 1024,
+    RECORD_NONE = -1, /* no device, rank, stack or module */
+};
+
+/* The offset of a NUL-terminated string in `text`. 0 is the empty string. */
+typedef uint32_t record_text;
+
+struct record_header {
+    char magic[16]; /* written last: all zero while the file is being made */
+    uint32_t version;
+    uint32_t size;
+    int64_t started_ns; /* since 1970: when the program was executed or forked */
+    int64_t seen_ns;    /* since 1970: its exit, or else its latest timed query */
+    int64_t max_age_ns;
+    int32_t pid, parent_pid, rank;
+    uint32_t exited; /* 1 once it has run its exit handlers */
+    record_text mode, host;
+    record_text command; /* the arguments joined by spaces, cut at 1023 bytes */
+    record_text run;     /* $PROPCACHE_RUN, by which the command knows its own records */
+    record_text job;     /* the launcher's name for the job that all ranks share */
+    uint32_t rows, sites, stacks, modules, mismatches, text; /* how much of each table is used */
+    uint32_t reserved[5];
+};
+
+enum record_row_flags {
+    ROW_CACHEABLE = 1,   /* the function is cached, not only timed */
+    ROW_NESTED = 2,      /* called by another query, whose row has the time and the saving */
+    ROW_INITIALISES = 4, /* the function starts a vendor's library */
+};
+
+/* One thread's calls of one query. Row 0, "other", takes what finds no room. */
+struct record_row {
+    record_text function, attribute;
+    int32_t device;
+    uint32_t flags;
+    uint32_t thread; /* from 1; 0 in rows that threads share once the table is nearly full */
+    uint32_t reserved[3];
+    uint64_t count;   /* exact, as are the next five */
+    uint64_t hits;    /* answered from the cache */
+    uint64_t repeats; /* the cache had the answer, whether or not the mode let it answer */
+    uint64_t errors;
+    uint64_t mismatches; /* verify: a fixed value differed */
+    uint64_t changes;    /* verify: a live value changed within the maximum age */
+    uint64_t timed;      /* calls that were timed; the others count as the latest samples did */
+    uint64_t time_ns;
+    uint64_t saved_ns; /* what the cache saved, or would have */
+    uint64_t padding[3];
+};
+
+/* The sampled share of a query's calls that came from one stack, from any thread. */
+struct record_site {
+    uint32_t row; /* one of the query's rows */
+    int32_t stack;
+    uint64_t count, time_ns;
+};
+
+struct record_frame {
+    int32_t module;
+    uint32_t offset; /* of the return address, as an address in the module's ELF file */
+};
+
+struct record_python_frame {
+    record_text function, file;
+    uint32_t line;
+};
+
+/* Innermost first, without the library's own frames. */
+struct record_stack {
+    uint32_t depth, python_depth;
+    struct record_frame frames[RECORD_FRAMES];
+    struct record_python_frame python[RECORD_PYTHON_FRAMES];
+};
+
+struct record_module {
+    record_text path;     /* absolute */
+    record_text build_id; /* hexadecimal, or empty */
+};
+
+enum record_value_kind { VALUE_BYTES, VALUE_NUMBER, VALUE_TEXT };
+
+/* The first time that verify saw a row's answer differ. */
+struct record_mismatch {
+    uint32_t row;
+    int32_t stack;
+    uint32_t live;
+    int32_t status;        /* what the real call returned; if not 0, `real` is empty */
+    uint32_t kind;         /* a VALUE_NUMBER is a signed integer of `size` bytes */
+    uint32_t offset, size; /* of the excerpts within the answer */
+    uint32_t reserved;
+    uint8_t cached[RECORD_EXCERPT], real[RECORD_EXCERPT];
+};
+
+struct record {
+    struct record_header header;
+    struct record_row rows[RECORD_ROWS];
+    struct record_site sites[RECORD_SITES];
+    struct record_stack stacks[RECORD_STACKS];
+    struct record_module modules[RECORD_MODULES];
+    struct record_mismatch mismatches[RECORD_MISMATCHES];
+    char text[RECORD_TEXT];
+};
+
+_Static_assert(sizeof(struct record_header) == 128 && sizeof(struct record_row) == 128,
+               "threads do not share a cache line");
+_Static_assert(sizeof(struct record) == 1759360, "the layout of version 1");
