@@ -1,0 +1,12 @@
+# Each suite's build.mk holds the rules for its programs, and adds them to TEST_NEEDS.
+
+TESTS ?= tests
+BATS_FLAGS ?=
+
+include tests/fakes/build.mk
+TEST_NEEDS += $(ALL_FAKES)
+include $(filter-out tests/fakes/build.mk,$(wildcard tests/*/build.mk))
+
+.PHONY: test
+test: all $(DEPS)/bats.ok $(TEST_NEEDS) ## run the tests; TESTS=tests/cuda runs some of them
+	BUILD=$(abspath $(BUILD)) DEPS=$(abspath $(DEPS)) bats --recursive $(BATS_FLAGS) $(TESTS)

@@ -1,0 +1,97 @@
+/* The CUDA functions that the fakes have, in plain C types and under their symbols' names, so that
+ * one program can use every version of the ABI. A program includes this or NVIDIA's headers. */
+#pragma once
+
+#include "fake.h"
+
+enum {
+    INVALID_VALUE = 1,
+    NOT_INITIALIZED = 3,
+    DEINITIALIZED = 4,
+    INSUFFICIENT_DRIVER = 35,
+    NO_DEVICE = 100,
+    INVALID_DEVICE = 101,
+    INVALID_CONTEXT = 201,
+    NOT_FOUND = 500,
+    NOT_PERMITTED = 800,
+};
+
+enum { MAX_DYNAMIC_SHARED = 8 }; /* the one attribute of a kernel that can be set */
+
+struct context;
+struct affinity {
+    int type, multiprocessors;
+};
+struct old_properties {
+    int unnamed[12], clock, alignment;
+};
+struct dimensions {
+    unsigned x, y, z;
+};
+
+int cuGetProcAddress(const char *name, void **out, int version, uint64_t flags);
+int cuGetProcAddress_v2(const char *name, void **out, int version, uint64_t flags, int *found);
+int cuInit(unsigned flags);
+int cuDriverGetVersion(int *out);
+int cuDeviceGetCount(int *out);
+int cuDeviceGet(int *out, int device);
+int cuDeviceGetAttribute(int *out, int attribute, int device);
+int cuDeviceGetProperties(struct old_properties *out, int device);
+int cuDeviceGetName(char *out, int size, int device);
+int cuDeviceGetPCIBusId(char *out, int size, int device);
+int cuDeviceGetUuid(char *out, int device);
+int cuDeviceGetUuid_v2(char *out, int device);
+int cuDevicePrimaryCtxRetain(struct context **out, int device);
+int cuCtxCreate_v2(struct context **out, unsigned flags, int device);
+int cuCtxCreate_v3(struct context **out, const struct affinity *limits, int count, unsigned flags,
+                   int device);
+int cuCtxCreate_v4(struct context **out, const void *parameters, unsigned flags, int device);
+int cuCtxDestroy_v2(struct context *context);
+int cuCtxSetCurrent(struct context *context);
+int cuCtxPushCurrent_v2(struct context *context);
+int cuCtxPopCurrent_v2(struct context **out);
+int cuCtxGetCurrent(struct context **out);
+int cuCtxGetDevice(int *out);
+int cuCtxGetDevice_v2(int *out, struct context *context);
+int cuMemGetInfo_v2(size_t *unused, size_t *total);
+int cuFuncGetAttribute(int *out, int attribute, const void *kernel);
+int cuFuncSetAttribute(const void *kernel, int attribute, int value);
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *out, const void *kernel, int block,
+                                                size_t shared);
+int cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *out, const void *kernel, int block,
+                                                         size_t shared, unsigned flags);
+int cuOccupancyMaxPotentialBlockSize(int *grid, int *block, const void *kernel, void *shared_of,
+                                     size_t shared, int limit);
+/* Any non-null pointer is a kernel. Only the kernel is read, of the real one's 11 arguments. */
+int cuLaunchKernel(const void *kernel);
+int cuLaunchHostFunc(void *stream, void (*function)(void *), void *data); /* runs it at once */
+/* Stand-ins for the private tables through which a runtime reaches the driver. */
+int cuPrivateStatus(void);
+int cuPrivateMultiprocessors(int device);
+
+int cudaGetDeviceProperties(struct fake_properties *out, int device);
+int cudaGetDeviceProperties_v2(struct fake_properties *out, int device);
+int cudaGetDeviceCount(int *out);
+int cudaGetDevice(int *out);
+int cudaSetDevice(int device);
+int cudaSetValidDevices(int *devices, int count);
+int cudaGLSetGLDevice(int device);
+int cudaDeviceReset(void);
+int cudaDeviceSynchronize(void);
+int cudaDeviceGetAttribute(int *out, int attribute, int device);
+int cudaMemGetInfo(size_t *unused, size_t *total);
+int cudaFree(void *memory);
+int cudaFuncGetAttributes(void *out, const void *kernel); /* writes MAX_DYNAMIC_SHARED at 44 */
+int cudaFuncSetAttribute(const void *kernel, int attribute, int value);
+int cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *out, const void *kernel, int block,
+                                                  size_t shared);
+int cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *out, const void *kernel, int block,
+                                                           size_t shared, unsigned flags);
+int cudaLaunchKernel(const void *kernel, struct dimensions grid, struct dimensions block,
+                     void **arguments, size_t shared, void *stream);
+int cudaLaunchHostFunc(void *stream, void (*function)(void *), void *data);
+int cudaGetDriverEntryPoint(const char *name, void **out, unsigned long long flags, int *found);
+int cudaRuntimeGetVersion(int *out);
+int cudaGetLastError(void);
+int cudaPeekAtLastError(void);
+const char *cudaGetErrorString(int error);
