@@ -1,0 +1,166 @@
+/* A fake libnvidia-ml.so.1. It stays initialised until each nvmlInit has had its nvmlShutdown. */
+#include "inside.h"
+#include "vendor_api.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { UNINITIALIZED = 1, INVALID_ARGUMENT = 2, INSUFFICIENT_SIZE = 7 };
+enum { MEMORY_CLOCK = 2, CLOCKS = 4 };
+
+static struct nvml_device {
+    long unused;
+} devices[FAKE_MAX_DEVICES];
+static atomic_int users;
+
+static int index_of(const struct nvml_device *device)
+{
+    uintptr_t index = ((uintptr_t)device - (uintptr_t)devices) / sizeof *devices;
+    return index < (uintptr_t)fake_devices() ? (int)index : -1;
+}
+
+#define ENTER(arguments_are_valid) \
+    TRY(ENTERED() ?: !users ? UNINITIALIZED : (arguments_are_valid) ? 0 : INVALID_ARGUMENT)
+#define ENTER_DEVICE(arguments_are_valid) ENTER(index_of(device) >= 0 && (arguments_are_valid))
+
+static int initialise(void)
+{
+    if (users++ == 0)
+        fake_spend(10L * MS);
+    return 0;
+}
+
+int nvmlInit(void)
+{
+    return ENTERED() ?: initialise();
+}
+
+int nvmlInit_v2(void)
+{
+    return ENTERED() ?: initialise();
+}
+
+int nvmlInitWithFlags(unsigned flags __attribute__((unused)))
+{
+    return ENTERED() ?: initialise();
+}
+
+int nvmlShutdown(void)
+{
+    ENTER(true);
+    users--;
+    return 0;
+}
+
+const char *nvmlErrorString(int error)
+{
+    return error ? "an error of the fake NVML" : "Success";
+}
+
+int nvmlDeviceGetCount_v2(unsigned *out)
+{
+    ENTER(out);
+    fake_spend(200);
+    *out = fake_devices();
+    return 0;
+}
+
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, struct nvml_device **out)
+{
+    ENTER(out && is_device((int)index));
+    fake_spend(200);
+    *out = &devices[index];
+    return 0;
+}
+
+int nvmlDeviceGetIndex(struct nvml_device *device, unsigned *out)
+{
+    ENTER_DEVICE(out);
+    *out = index_of(device);
+    return 0;
+}
+
+static int write_text(char *out, unsigned size, const char *text)
+{
+    fake_spend(200);
+    TRY(strlen(text) < size ? 0 : INSUFFICIENT_SIZE);
+    memcpy(out, text, strlen(text) + 1);
+    return 0;
+}
+
+int nvmlDeviceGetName(struct nvml_device *device, char *out, unsigned size)
+{
+    ENTER_DEVICE(out);
+    char name[64];
+    fake_name(index_of(device), name, sizeof name);
+    return write_text(out, size, name);
+}
+
+int nvmlDeviceGetUUID(struct nvml_device *device, char *out, unsigned size)
+{
+    ENTER_DEVICE(out);
+    char uuid[64];
+    snprintf(uuid, sizeof uuid, "GPU-%08x", fake_get(index_of(device), FAKE_BUS));
+    return write_text(out, size, uuid);
+}
+
+static int write_memory(const struct nvml_device *device, uint64_t *total, uint64_t *free_and_used)
+{
+    fake_spend(5L * US);
+    *total = 4ULL << 40;
+    free_and_used[0] = (uint64_t)fake_get(index_of(device), FAKE_FREE_MEMORY) << 20;
+    free_and_used[1] = *total - free_and_used[0];
+    return 0;
+}
+
+int nvmlDeviceGetMemoryInfo(struct nvml_device *device, uint64_t *out)
+{
+    ENTER_DEVICE(out);
+    return write_memory(device, out, out + 1);
+}
+
+int nvmlDeviceGetMemoryInfo_v2(struct nvml_device *device, uint64_t *out)
+{
+    ENTER_DEVICE(out);
+    out[2] = 0; /* reserved memory; out[0] is the caller's version */
+    return write_memory(device, out + 1, out + 3);
+}
+
+/* Each reading but the memory is the value FAKE_TEMPERATURE. */
+static int write_reading(const struct nvml_device *device, unsigned *out)
+{
+    *out = fake_get(index_of(device), FAKE_TEMPERATURE);
+    return 0;
+}
+
+int nvmlDeviceGetUtilizationRates(struct nvml_device *device, unsigned *out)
+{
+    ENTER_DEVICE(out);
+    return write_reading(device, out) ?: write_reading(device, out + 1);
+}
+
+int nvmlDeviceGetTemperature(struct nvml_device *device, int sensor, unsigned *out)
+{
+    ENTER_DEVICE(out && sensor == 0);
+    return write_reading(device, out);
+}
+
+int nvmlDeviceGetPowerUsage(struct nvml_device *device, unsigned *out)
+{
+    ENTER_DEVICE(out);
+    return write_reading(device, out);
+}
+
+int nvmlDeviceGetClockInfo(struct nvml_device *device, int clock, unsigned *out)
+{
+    ENTER_DEVICE(out && (unsigned)clock < CLOCKS);
+    return write_reading(device, out);
+}
+
+int nvmlDeviceGetMaxClockInfo(struct nvml_device *device, int clock, unsigned *out)
+{
+    ENTER_DEVICE(out && (unsigned)clock < CLOCKS);
+    fake_spend(1100L * US);
+    *out = fake_get(index_of(device), clock == MEMORY_CLOCK ? FAKE_MEMORY_CLOCK : FAKE_CLOCK);
+    return 0;
+}
