@@ -1,0 +1,30 @@
+/* The command's memory: zeroed blocks, formatted strings and maps. Nothing is freed one by one,
+ * and running out ends the command. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+void *allocate(size_t size) __attribute__((returns_nonnull));
+char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* One lasting copy of each string, so that equal strings are equal pointers. NULL stays NULL. */
+const char *intern(const char *text);
+
+/* Frees all of the above, and every map. */
+void release_memory(void);
+
+/* From bytes to values that never move. A zeroed map is empty. */
+struct map {
+    struct map_entry *entries;
+};
+
+/* The key's value, which is zeroed if the key is new. */
+void *map_at(struct map *map, const void *key, size_t key_size, size_t value_size)
+    __attribute__((returns_nonnull));
+size_t map_size(const struct map *map);
+
+/* A NULL-terminated array of the values: in ascending `rank`, and else as they were added. */
+void *map_values(const struct map *map, double (*rank)(const void *value));

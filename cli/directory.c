@@ -1,0 +1,86 @@
+#include "directory.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "record/format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *temporary;
+
+static bool make_directories(const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
+        mkdir(format("%.*s", (int)(slash - path), path), 0777);
+    return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
+/* Tries what every process will do, so that a thousand ranks do not each warn. */
+static bool has_room(const char *directory)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof(struct record)) {
+        errno = EFBIG;
+        return false;
+    }
+    char *path = format("%s/.trial-XXXXXX", directory);
+    int file = mkstemp(path);
+    if (file < 0)
+        return false;
+    int error = posix_fallocate(file, 0, sizeof(struct record));
+    close(file);
+    unlink(path);
+    errno = error;
+    return error == 0;
+}
+
+static const char *usable(const char *directory)
+{
+    char absolute[PATH_MAX];
+    return directory && has_room(directory) ? intern(realpath(directory, absolute)) : NULL;
+}
+
+const char *choose_record_directory(const char *wanted, bool needed)
+{
+    const char *directory = wanted && make_directories(wanted) ? usable(wanted) : NULL;
+    if (directory)
+        return directory;
+    int error = errno;
+
+    const char *parent = getenv("TMPDIR");
+    if (!parent || !*parent)
+        parent = "/tmp";
+    if (needed) {
+        temporary = mkdtemp(format("%s/propcache-XXXXXX", parent));
+        atexit(remove_temporary_directory);
+        directory = usable(temporary);
+    }
+    if (wanted || !directory)
+        warning("cannot record in %s: %s; %s", wanted ? wanted : parent,
+                strerror(wanted ? error : errno),
+                directory ? "this run's records will not be kept" : "the program runs unrecorded");
+    return directory;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void remove_temporary_directory(void)
+{
+    if (temporary)
+        nftw(temporary, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    temporary = NULL;
+}

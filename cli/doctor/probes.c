@@ -1,0 +1,235 @@
+#include "doctor/probes.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "doctor/stopwatch.h"
+#include "settings.h"
+
+#include <CL/cl_icd.h>
+#include <cuda.h>
+#include <errno.h>
+#include <nvml.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PATIENCE_S = 30, MAX_PLATFORMS = 8, BLOCK = 256 };
+
+/* Room for any answer. */
+static max_align_t answer[512];
+#define OUT ((word)answer)
+#define OUT_2 ((word)(answer + COUNT(answer) / 2))
+
+static void time_attributes(struct stopwatch *watch, const char *name)
+{
+    static const CUdevice_attribute attributes[] = {
+        CU_DEVICE_ATTRIBUTE_CLOCK_RATE, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE,
+        CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT};
+    for (size_t i = 0; i < COUNT(attributes); i++)
+        TIME(watch, name, attribute_name(attributes[i]), OUT, attributes[i], 0);
+}
+
+/* An empty kernel in the current context, or 0. */
+static word load_kernel(void)
+{
+    static const char source[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
+                                 ".visible .entry nothing() { ret; }\n";
+    const struct stopwatch driver = {.library = dlopen("libcuda.so.1", RTLD_LAZY)};
+    word module = 0, kernel = 0;
+    if (driver.library && !invoke(CALL(&driver, "cuModuleLoadData", (word)&module, (word)source)))
+        invoke(CALL(&driver, "cuModuleGetFunction", (word)&kernel, module, (word) "nothing"));
+    return kernel;
+}
+
+static void probe_driver(struct stopwatch *watch)
+{
+    int64_t started = clock_ns(CLOCK_MONOTONIC);
+    if (!REQUIRE(watch, "cuInit", 0))
+        return;
+    note_time(watch, "cuInit", "first call", (double)(clock_ns(CLOCK_MONOTONIC) - started), 0);
+    time_attributes(watch, "cuDeviceGetAttribute");
+    TIME(watch, "cuDeviceGetProperties", "", OUT, 0);
+    TIME(watch, "cuDeviceGetName", "", OUT, 256, 0);
+    TIME(watch, "cuDeviceGetPCIBusId", "", OUT, 256, 0);
+
+    word context = 0;
+    if (!REQUIRE(watch, "cuDevicePrimaryCtxRetain", (word)&context, 0) ||
+        !REQUIRE(watch, "cuCtxSetCurrent", context))
+        return;
+    TIME(watch, "cuMemGetInfo_v2", "", OUT, OUT_2);
+    word kernel = load_kernel();
+    if (!kernel)
+        return;
+    TIME(watch, "cuFuncGetAttribute", "", OUT, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel);
+    TIME(watch, "cuOccupancyMaxActiveBlocksPerMultiprocessor", "", OUT, kernel, BLOCK, 0);
+    TIME(watch, "cuOccupancyMaxPotentialBlockSize", "", OUT, OUT_2, kernel, 0, 0, 0);
+}
+
+static void probe_runtime(struct stopwatch *watch)
+{
+    if (!REQUIRE(watch, "cudaGetDevice", OUT))
+        return;
+    TIME(watch, "cudaGetDevice", "no context", OUT);
+    if (dlsym(watch->library, "cudaGetDeviceProperties_v2"))
+        TIME(watch, "cudaGetDeviceProperties_v2", "", OUT, 0);
+    else
+        TIME(watch, "cudaGetDeviceProperties", "", OUT, 0);
+    time_attributes(watch, "cudaDeviceGetAttribute");
+
+    if (!REQUIRE(watch, "cudaSetDevice", 0))
+        return;
+    invoke(CALL(watch, "cudaFree", 0)); /* before runtime 12, this is what makes the context */
+    TIME(watch, "cudaGetDevice", "with a context", OUT);
+    word kernel = load_kernel();
+    if (!kernel)
+        return;
+    TIME(watch, "cudaFuncGetAttributes", "", OUT, kernel);
+    TIME(watch, "cudaOccupancyMaxActiveBlocksPerMultiprocessor", "", OUT, kernel, BLOCK, 0);
+}
+
+/* Times the first device of each platform. */
+static void time_platforms(struct stopwatch *watch, void *get_platforms, bool through_loader)
+{
+    static const struct {
+        cl_device_info number;
+        const char *name;
+    } parameters[] = {{CL_DEVICE_MAX_CLOCK_FREQUENCY, "MAX_CLOCK_FREQUENCY"},
+                      {CL_DEVICE_NAME, "NAME"},
+                      {CL_DEVICE_MAX_COMPUTE_UNITS, "MAX_COMPUTE_UNITS"}};
+    const cl_icd_dispatch **platforms[MAX_PLATFORMS]; /* each begins with its table of functions */
+    cl_uint count = 0;
+    if (!require(watch, "clGetPlatformIDs",
+                 (struct call){get_platforms, {MAX_PLATFORMS, (word)platforms, (word)&count}}))
+        return;
+    for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) {
+#define FUNCTION(name) \
+    (through_loader ? dlsym(watch->library, #name) : (void *)(*platforms[i])->name)
+        word device = 0;
+        if (invoke((struct call){FUNCTION(clGetDeviceIDs),
+                                 {(word)platforms[i], CL_DEVICE_TYPE_ALL, 1, (word)&device}}))
+            continue;
+        for (size_t j = 0; j < COUNT(parameters); j++) {
+            const char *name = parameters[j].name;
+            time_call(
+                watch, "clGetDeviceInfo", count > 1 ? format("%s, platform %u", name, i) : name,
+                (struct call){FUNCTION(clGetDeviceInfo), {device, parameters[j].number, 1024, OUT}},
+                (struct call){0});
+        }
+    }
+}
+
+static void probe_opencl(struct stopwatch *watch)
+{
+    time_platforms(watch, dlsym(watch->library, "clGetPlatformIDs"), true);
+}
+
+/* Containers often have NVIDIA's library without the file that names it to the ICD loader. */
+static void probe_nvidia_opencl(struct stopwatch *watch)
+{
+    void *(*find)(const char *) = dlsym(watch->library, "clGetExtensionFunctionAddress");
+    time_platforms(watch, find ? find("clIcdGetPlatformIDsKHR") : NULL, false);
+}
+
+static void probe_nvml(struct stopwatch *watch)
+{
+    time_call(watch, "nvmlInit_v2", "with nvmlShutdown", CALL(watch, "nvmlInit_v2", 0),
+              CALL(watch, "nvmlShutdown", 0));
+    word device = 0;
+    if (!REQUIRE(watch, "nvmlInit_v2", 0) ||
+        !REQUIRE(watch, "nvmlDeviceGetHandleByIndex_v2", 0, (word)&device))
+        return;
+    TIME(watch, "nvmlDeviceGetMaxClockInfo", "", device, NVML_CLOCK_SM, OUT);
+    TIME(watch, "nvmlDeviceGetClockInfo", "", device, NVML_CLOCK_SM, OUT);
+    TIME(watch, "nvmlDeviceGetCount_v2", "", OUT);
+    TIME(watch, "nvmlDeviceGetHandleByIndex_v2", "", 0, OUT);
+    TIME(watch, "nvmlDeviceGetName", "", device, OUT, 96);
+    TIME(watch, "nvmlDeviceGetUUID", "", device, OUT, 96);
+    TIME(watch, "nvmlDeviceGetMemoryInfo", "", device, OUT);
+    TIME(watch, "nvmlDeviceGetUtilizationRates", "", device, OUT);
+    TIME(watch, "nvmlDeviceGetTemperature", "", device, NVML_TEMPERATURE_GPU, OUT);
+    TIME(watch, "nvmlDeviceGetPowerUsage", "", device, OUT);
+}
+
+/* CNRT 4 and 6 each have some of these. */
+static void probe_cnrt(struct stopwatch *watch)
+{
+    if (dlsym(watch->library, "cnrtInit") && !REQUIRE(watch, "cnrtInit", 0))
+        return;
+    word device = 0;
+    TIME(watch, "cnrtGetDeviceCount", "", OUT);
+    TIME(watch, "cnrtGetDeviceHandle", "", (word)&device, 0);
+    TIME(watch, "cnrtGetDeviceInfo", "", OUT, 0);
+    invoke(CALL(watch, "cnrtSetCurrentDevice", device));
+    TIME(watch, "cnrtGetCurrentDevice", "", OUT);
+    TIME(watch, "cnrtGetDeviceProperties", "", OUT, 0);
+    TIME(watch, "cnrtGetDeviceProperties_V3", "", OUT, 0);
+}
+
+static const struct vendor {
+    const char *name;
+    void (*probe)(struct stopwatch *watch);
+    const char *libraries[4]; /* the first that is there */
+} vendors[] = {
+    {"CUDA driver", probe_driver, {"libcuda.so.1"}},
+    {"CUDA runtime 11", probe_runtime, {"libcudart.so.11.0"}},
+    {"CUDA runtime 12", probe_runtime, {"libcudart.so.12"}},
+    {"CUDA runtime 13", probe_runtime, {"libcudart.so.13"}},
+    {"OpenCL", probe_opencl, {"libOpenCL.so.1"}},
+    {"NVIDIA OpenCL", probe_nvidia_opencl, {"libnvidia-opencl.so.1"}},
+    {"NVML", probe_nvml, {"libnvidia-ml.so.1"}},
+    {"CNRT", probe_cnrt, {"libcnrt.so", "libcnrt.so.4", "libcnrt.so.6"}},
+};
+
+static _Noreturn void probe_in_child(const struct vendor *vendor, struct probe *probe)
+{
+    prctl(PR_SET_DUMPABLE, 0);
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* a vendor's chatter is no part of the report */
+    alarm(PATIENCE_S);
+    for (const char *const *name = vendor->libraries; *name && !probe->library; name++) {
+        probe->library = *name; /* first, for it may crash while it is loaded */
+        struct stopwatch watch = {probe, dlopen(*name, RTLD_LAZY)};
+        const char *error = watch.library ? NULL : dlerror();
+        if (!error)
+            vendor->probe(&watch);
+        else if (starts_with(error, *name))
+            probe->library = NULL; /* one that was found would be named by its path */
+        else
+            snprintf(probe->fault, sizeof probe->fault, "%s", error);
+    }
+    _exit(0);
+}
+
+static void probe_vendor(const struct vendor *vendor, struct probe *probe)
+{
+    *probe = (struct probe){.vendor = vendor->name};
+    int status = 0;
+    pid_t child = fork();
+    if (child == 0)
+        probe_in_child(vendor, probe);
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        fail("cannot start a process: %s", strerror(errno));
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+        snprintf(probe->fault, sizeof probe->fault, "it hung for %d s", PATIENCE_S);
+    else if (WIFSIGNALED(status))
+        snprintf(probe->fault, sizeof probe->fault, "it crashed (%s)", strsignal(WTERMSIG(status)));
+    else if (status)
+        snprintf(probe->fault, sizeof probe->fault, "it exited with %d", WEXITSTATUS(status));
+}
+
+struct probe **probe_vendors(void)
+{
+    struct probe *shared = mmap(NULL, COUNT(vendors) * sizeof *shared, PROT_READ | PROT_WRITE,
+                                MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        fail("out of memory");
+    signal(SIGCHLD, SIG_DFL);
+    struct probe **probes = allocate((COUNT(vendors) + 1) * sizeof(void *));
+    for (size_t i = 0; i < COUNT(vendors); i++)
+        probe_vendor(&vendors[i], probes[i] = &shared[i]);
+    return probes;
+}

@@ -1,0 +1,159 @@
+#include "launch.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define LIBRARY "libpropcache.so"
+
+const char *find_library(void)
+{
+    char self[PATH_MAX], library[PATH_MAX];
+    if (!realpath("/proc/self/exe", self))
+        fail("cannot find the command's own path: /proc/self/exe: %s", strerror(errno));
+    const char *directory = dirname(self);
+    if (realpath(format("%s/" LIBRARY, directory), library) ||
+        realpath(format("%s/../lib/" LIBRARY, directory), library))
+        return intern(library);
+    return NULL;
+}
+
+static void prepend(const char *variable, const char *item)
+{
+    const char *list = getenv(variable);
+    setenv(variable, list && *list ? format("%s:%s", item, list) : item, true);
+}
+
+struct settings preload_library(enum mode mode)
+{
+    const char *library = find_library();
+    if (!library)
+        fail("cannot find " LIBRARY " beside the command, nor in ../lib from there");
+    /* The loader splits LD_PRELOAD at spaces and colons, and its search path at ; and colons. */
+    if (!strpbrk(library, " :")) {
+        prepend("LD_PRELOAD", library);
+    } else if (!strpbrk(library, ";:")) {
+        prepend("LD_LIBRARY_PATH", dirname(format("%s", library)));
+        prepend("LD_PRELOAD", strrchr(library, '/') + 1);
+    } else {
+        fail("the loader cannot take a path with a colon or semicolon; move %s", library);
+    }
+    /* A shared AddressSanitizer insists on coming first, lest another library replace malloc. */
+    prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+    setenv("PROPCACHE_MODE", mode_name(mode), true);
+
+    struct settings settings;
+    char message[256];
+    if (!settings_from_environment(&settings, message, sizeof message))
+        fail("%s", message);
+    return settings;
+}
+
+static _Noreturn void fail_to_start(const char *program, int error)
+{
+    fail_with(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s", program,
+              strerror(error));
+}
+
+void exec_program(char **argv)
+{
+    execvp(argv[0], argv);
+    fail_to_start(argv[0], errno);
+}
+
+static struct {
+    bool taken;
+    sigset_t awaited, inherited_mask;
+    sighandler_t inherited_sigchld;
+} signals;
+
+static void take_signals(void)
+{
+    static const int awaited[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
+                                  SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    if (signals.taken)
+        return;
+    signals.taken = true;
+    sigemptyset(&signals.awaited);
+    for (size_t i = 0; i < COUNT(awaited); i++)
+        sigaddset(&signals.awaited, awaited[i]);
+    sigprocmask(SIG_BLOCK, &signals.awaited, &signals.inherited_mask);
+    signals.inherited_sigchld = signal(SIGCHLD, SIG_DFL);
+}
+
+static pid_t start(char **argv, char **environment)
+{
+    int errors[2], error;
+    pid_t child = pipe2(errors, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0)
+        fail("cannot start a process: %s", strerror(errno));
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+        signal(SIGCHLD, signals.inherited_sigchld);
+        sigprocmask(SIG_SETMASK, &signals.inherited_mask, NULL);
+        execvpe(argv[0], argv, environment);
+        error = errno;
+        _exit(write(errors[1], &error, sizeof error) < 0 ? EXIT_OWN_FAILURE : EXIT_CANNOT_RUN);
+    }
+    close(errors[1]);
+    if (read(errors[0], &error, sizeof error) == sizeof error)
+        fail_to_start(argv[0], error);
+    close(errors[0]);
+    return child;
+}
+
+struct outcome run_program(char **argv, char **environment)
+{
+    take_signals();
+    struct outcome outcome = {0};
+    int64_t started = clock_ns(CLOCK_MONOTONIC);
+    pid_t child = start(argv, environment);
+    for (;;) {
+        siginfo_t info;
+        int number = sigwaitinfo(&signals.awaited, &info);
+        if (number == SIGCHLD && waitpid(child, &outcome.status, WNOHANG) == child)
+            break;
+        if (number == SIGCHLD || number < 0)
+            continue;
+        if (number == SIGINT || number == SIGQUIT || number == SIGTERM)
+            outcome.interruption = number;
+        /* The terminal sends what is typed to the program too. */
+        bool typed = info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+        if (!typed && info.si_pid != child)
+            kill(child, number);
+    }
+    outcome.wall_ns = (double)(clock_ns(CLOCK_MONOTONIC) - started);
+    return outcome;
+}
+
+int pass_on(int status)
+{
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status);
+    int number = WTERMSIG(status);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    prctl(PR_SET_DUMPABLE, 0); /* the program's core file is the one that matters */
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    return 128 + number;
+}
+
+const char *describe_status(int status)
+{
+    return WIFSIGNALED(status) ? format("signal %d", WTERMSIG(status))
+                               : format("exit status %d", WEXITSTATUS(status));
+}

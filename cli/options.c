@@ -1,0 +1,211 @@
+#include "options.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "settings.h"
+
+#include <argp.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum key { FORMAT = 256, OUTPUT, RECORD, MAX_AGE, SKIP, BUDGET, STATS, RUNS, WHICH_RUN };
+
+#define BIT(key) (1U << ((key)-FORMAT))
+#define WRITES (BIT(FORMAT) | BIT(OUTPUT))
+#define CACHES (BIT(MAX_AGE) | BIT(SKIP))
+#define RECORDS (WRITES | CACHES | BIT(RECORD) | BIT(BUDGET) | BIT(STATS))
+
+static const struct {
+    const char *name;
+    unsigned options;
+} commands[] = {
+    [RUN] = {"run", RECORDS},
+    [PROFILE] = {"profile", RECORDS},
+    [VERIFY] = {"verify", RECORDS},
+    [COMPARE] = {"compare", WRITES | CACHES | BIT(RUNS)},
+    [REPORT] = {"report", WRITES | BIT(BUDGET) | BIT(WHICH_RUN)},
+    [DOCTOR] = {"doctor", WRITES},
+};
+
+static const char *const formats[] = {"table", "json", "csv", "folded"};
+
+/* In the order of `enum key`. */
+static const struct argp_option option_table[] = {
+    {"format", FORMAT, "FORMAT", 0, "table (the default), json, csv or folded", 0},
+    {"output", OUTPUT, "FILE", 0, "write the report to FILE; - is stdout", 0},
+    {"record", RECORD, "DIR", 0, "keep each process's record in DIR", 0},
+    {"max-age", MAX_AGE, "TIME", 0, "how long a value that can change is kept (1s)", 0},
+    {"skip", SKIP, "LIST", 0, "functions and attributes never to cache", 0},
+    {"budget", BUDGET, "PERCENT", 0, "exit 1 if queries take more of the wall time", 0},
+    {"stats", STATS, NULL, 0, "run: report when the program ends", 0},
+    {"runs", RUNS, "N", 0, "compare: runs of each kind (5)", 0},
+    {"run", WHICH_RUN, "N|all", 0, "report: which of DIR's runs (the latest)", 0},
+    {0},
+};
+
+static const char usage[] = "run|profile|verify|compare -- CMD...\nreport DIR\ndoctor [PROGRAM]";
+static const char help[] =
+    "Cache a program's GPU device queries, and show what they cost.\n\n"
+    "  run       run CMD with the cache\n"
+    "  profile   cache nothing: what queries cost, who asks, what caching would save\n"
+    "  verify    would any cached answer have been wrong?\n"
+    "  compare   wall time without and with the cache\n"
+    "  report    read records, also of a running or killed program\n"
+    "  doctor    what queries cost here; whether PROGRAM can be intercepted\n\n"
+    "Options:\v"
+    "Reports go to stderr; those of report and doctor go to stdout. The exit status is the "
+    "program's own; 1 for a failed verify or budget; 125 if propcache fails; 126 if CMD cannot be "
+    "run; 127 if it is not found.";
+
+const char *argp_program_version = "propcache " PROPCACHE_VERSION;
+
+struct parser {
+    struct options options;
+    bool has_command;
+    unsigned given;
+};
+
+static char *trimmed(const char *text)
+{
+    char *copy = format("%s", text + strspn(text, " \t\r\n"));
+    for (char *end = strchr(copy, 0); end > copy && isspace((unsigned char)end[-1]);)
+        *--end = 0;
+    return copy;
+}
+
+static _Noreturn void reject(enum key key, const char *takes, const char *value)
+{
+    fail("--%s takes %s, not \"%s\"", option_table[key - FORMAT].name, takes, value);
+}
+
+static enum command parse_command(const char *word)
+{
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (strcasecmp(word, commands[i].name) == 0)
+            return i;
+    fail("\"%s\" is not run, profile, verify, compare, report or doctor; see --help", word);
+}
+
+static enum format parse_format(const char *value)
+{
+    for (size_t i = 0; i < COUNT(formats); i++)
+        if (strcasecmp(value, formats[i]) == 0)
+            return i;
+    reject(FORMAT, "table, json, csv or folded", value);
+}
+
+/* A bare 0.02 could be meant as 2% or as 0.02%, so the sign is required. */
+static double parse_budget(const char *value)
+{
+    char *end;
+    double number = strtod(value, &end);
+    if (end == value || strcmp(trimmed(end), "%") != 0 || !(number >= 0 && number <= 100))
+        reject(BUDGET, "a percentage from 0% to 100%, such as 2% or 0.5%", value);
+    return number / 100;
+}
+
+static int parse_count(enum key key, const char *value)
+{
+    char *end;
+    long number = strtol(value, &end, 10);
+    if (*end || number < 1 || number > 1000000)
+        reject(key, "a whole number from 1 to 1000000", value);
+    return (int)number;
+}
+
+static void export_setting(enum key key, const char *variable, const char *value)
+{
+    struct settings settings = DEFAULT_SETTINGS;
+    const char *takes = settings_set(&settings, variable, value);
+    if (takes)
+        reject(key, takes, value);
+    setenv(variable, value, true);
+}
+
+static void parse_option(struct parser *parser, enum key key, const char *value)
+{
+    struct options *options = &parser->options;
+    const char *word = trimmed(value);
+    if ((key == OUTPUT || key == RECORD) && !*word)
+        reject(key, "a path", value);
+    if (key == FORMAT)
+        options->format = parse_format(word);
+    else if (key == OUTPUT)
+        options->output = value;
+    else if (key == RECORD)
+        options->record = value;
+    else if (key == MAX_AGE)
+        export_setting(key, "PROPCACHE_MAX_AGE", word);
+    else if (key == SKIP && parser->given & BIT(SKIP))
+        export_setting(key, "PROPCACHE_SKIP", format("%s,%s", getenv("PROPCACHE_SKIP"), word));
+    else if (key == SKIP)
+        export_setting(key, "PROPCACHE_SKIP", word);
+    else if (key == BUDGET)
+        options->budget = parse_budget(word);
+    else if (key == RUNS)
+        options->runs = parse_count(key, word);
+    else if (key == WHICH_RUN)
+        options->run = strcasecmp(word, "all") == 0 ? ALL_RUNS : parse_count(key, word);
+    parser->given |= BIT(key);
+}
+
+/* Options may follow a directory, but all that follows a program's name is the program's. */
+static void parse_operand(struct parser *parser, struct argp_state *state)
+{
+    struct options *options = &parser->options;
+    char **operand = &state->argv[state->next - 1];
+    if (!parser->has_command) {
+        options->command = parse_command(*operand);
+        parser->has_command = true;
+    } else if (options->command != REPORT && options->command != DOCTOR) {
+        options->operands = operand;
+        state->next = state->argc;
+    } else if (options->operands[0]) {
+        fail("%s takes one path, and \"%s\" is a second", commands[options->command].name,
+             *operand);
+    } else {
+        options->operands[0] = *operand;
+    }
+}
+
+static void check(const struct parser *parser)
+{
+    const struct options *options = &parser->options;
+    const char *name = commands[options->command].name;
+    for (const struct argp_option *option = option_table; option->name; option++)
+        if (parser->given & ~commands[options->command].options & BIT(option->key))
+            fail("--%s does not apply to %s", option->name, name);
+    if (options->format == FOLDED && (options->command == COMPARE || options->command == DOCTOR))
+        fail("%s has no stacks to fold; use table, json or csv", name);
+    if (!options->operands[0] && options->command == REPORT)
+        fail("report needs a directory of records: propcache report DIR");
+    if (!options->operands[0] && options->command != DOCTOR)
+        fail("%s needs a program: propcache %s -- CMD...", name, name);
+}
+
+static error_t parse(int key, char *value, struct argp_state *state)
+{
+    if (key >= FORMAT && key <= WHICH_RUN)
+        parse_option(state->input, key, value ? value : "");
+    else if (key == ARGP_KEY_ARG)
+        parse_operand(state->input, state);
+    else if (key == ARGP_KEY_NO_ARGS)
+        argp_usage(state);
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+struct options parse_options(int argc, char **argv)
+{
+    struct parser parser = {
+        .options = {
+            .argv = argv, .operands = allocate(2 * sizeof(char *)), .budget = -1, .runs = 5}};
+    const struct argp argp = {option_table, parse, usage, help, NULL, NULL, NULL};
+    argp_err_exit_status = EXIT_OWN_FAILURE;
+    argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &parser);
+    check(&parser);
+    parser.options.wants_report = parser.given & (WRITES | BIT(BUDGET) | BIT(STATS));
+    return parser.options;
+}

@@ -1,0 +1,23 @@
+/* The command line: what it may hold, its help, and its meaning once parsed. */
+#pragma once
+
+#include <stdbool.h>
+
+enum command { RUN, PROFILE, VERIFY, COMPARE, REPORT, DOCTOR };
+enum format { TABLE, JSON, CSV, FOLDED };
+enum { LATEST_RUN = 0, ALL_RUNS = -1 };
+
+struct options {
+    enum command command;
+    char **argv;     /* all of it, as it was typed */
+    char **operands; /* NULL-terminated: the program with its arguments, or the directory */
+    enum format format;
+    const char *output, *record;
+    bool wants_report; /* an option asks for one, which matters to `run` */
+    double budget;     /* a share of the wall time; negative if there is none */
+    int runs;          /* compare: how many of each kind */
+    int run;           /* report: which of the directory's runs, from 1 */
+};
+
+/* Exits on a mistake. --max-age and --skip go into the environment, where the library looks. */
+struct options parse_options(int argc, char **argv);

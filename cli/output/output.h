@@ -1,0 +1,24 @@
+/* Where a report goes, and whether it may have colour. */
+#pragma once
+
+#include "options.h"
+
+#include <stdio.h>
+
+struct output {
+    FILE *file;
+    const char *name;
+    enum format format;
+    bool colour;
+};
+
+/* The values are the terminal's codes. */
+enum style { PLAIN = 0, BOLD = 1, DIM = 2, RED = 31, YELLOW = 33, CYAN = 36 };
+
+/* Opens --output, or else takes `standard`. Both exit on failure. */
+struct output open_output(const struct options *options, FILE *standard);
+void close_output(const struct output *output);
+
+/* Both escape what a terminal would obey. */
+void write_text(const struct output *output, enum style style, const char *text);
+void write_line(const struct output *output, enum style style, const char *text);

@@ -1,0 +1,173 @@
+#include "output/report.h"
+
+#include "base/text.h"
+#include "output/data.h"
+#include "output/table.h"
+
+#include <inttypes.h>
+
+static const char csv_columns[] =
+    "function,attribute,device,nested,count,hits,repeats,errors,mismatches,changes,timed,time_ns,"
+    "saved_ns,share,site_function,site_file,site_line,site_module,site_offset";
+
+static json_t *json_count(uint64_t count)
+{
+    return json_integer(count > INT64_MAX ? INT64_MAX : (json_int_t)count);
+}
+
+/* Adds the place's fields to `object`, each name after `prefix`. */
+static json_t *with_place(json_t *object, const char *prefix, const struct place *place)
+{
+    const struct field fields[] = {
+        {"function", json_text(place->function)},
+        {"file", json_text(place->file)},
+        {"line", place->file ? json_count(place->line) : json_null()},
+        {"module", json_text(place->module)},
+        {"offset", place->module && !place->file ? json_count(place->offset) : json_null()},
+    };
+    for (size_t i = 0; i < COUNT(fields); i++)
+        json_object_set_new(object, format("%s%s", prefix, fields[i].name), fields[i].value);
+    return object;
+}
+
+static json_t *json_site(const struct site *site)
+{
+    json_t *object = with_place(json_object(), "", &site->origin.place);
+    json_object_set_new(object, "through", json_text(site->origin.entry));
+    json_object_set_new(object, "count", json_count(site->cost.count));
+    json_object_set_new(object, "time_ns", json_whole(site->cost.time_ns));
+    return object;
+}
+
+static json_t *json_query(const struct profile *profile, const struct query *query, bool flat)
+{
+    json_t *sites = json_array();
+    for (struct site **site = query->sites; *site; site++)
+        json_array_append_new(sites, json_site(*site));
+    const struct field fields[] = {
+        {"function", json_text(query->function)},
+        {"attribute", json_text(query->attribute)},
+        {"device", json_optional(query->device)},
+        {"cacheable", json_boolean(query->cacheable)},
+        {"nested", json_boolean(query->nested)},
+        {"initialises", json_boolean(query->initialises)},
+        {"count", json_count(query->cost.count)},
+        {"hits", json_count(query->hits)},
+        {"repeats", json_count(query->repeats)},
+        {"errors", json_count(query->errors)},
+        {"mismatches", json_count(query->mismatches)},
+        {"changes", json_count(query->changes)},
+        {"timed", json_count(query->timed)},
+        {"time_ns", json_whole(query->cost.time_ns)},
+        {"saved_ns", json_whole(query->saved_ns)},
+        {"share", json_real(share_of_wall(profile, query->cost.time_ns))},
+        {"sites", sites},
+    };
+    json_t *object = json_fields(fields, COUNT(fields));
+    return flat && query->sites[0] ? with_place(object, "site_", &query->sites[0]->origin.place)
+                                   : object;
+}
+
+static json_t *json_process(const struct process *process)
+{
+    const struct field fields[] = {
+        {"pid", json_integer(process->pid)},
+        {"parent_pid", json_integer(process->parent_pid)},
+        {"host", json_text(process->host)},
+        {"rank", json_optional(process->rank)},
+        {"command", json_text(process->command)},
+        {"state", json_text(process->state)},
+        {"started_ns", json_integer(process->started_ns)},
+        {"wall_ns", json_integer(process->ended_ns - process->started_ns)},
+        {"count", json_count(process->count)},
+        {"time_ns", json_whole(process->ns[SPENT])},
+        {"saved_ns", json_whole(process->ns[SAVED])},
+    };
+    return json_fields(fields, COUNT(fields));
+}
+
+static json_t *json_difference(const struct difference *difference)
+{
+    const struct field fields[] = {
+        {"function", json_text(difference->query->function)},
+        {"attribute", json_text(difference->query->attribute)},
+        {"device", json_optional(difference->query->device)},
+        {"live", json_boolean(difference->live)},
+        {"cached", json_text(difference->cached)},
+        {"real", json_text(difference->real)},
+        {"pid", json_integer(difference->pid)},
+        {"site", with_place(json_object(), "", &difference->place)},
+    };
+    return json_fields(fields, COUNT(fields));
+}
+
+static json_t *json_profile(const struct profile *profile, const struct verdict *verdict, bool flat)
+{
+    json_t *notes = json_array(), *processes = json_array(), *calls = json_array();
+    json_t *differences = json_array();
+    for (const char *const *note = verdict->notes; *note; note++)
+        json_array_append_new(notes, json_text(*note));
+    for (struct process **process = profile->processes; *process; process++)
+        json_array_append_new(processes, json_process(*process));
+    for (struct query **query = profile->queries; *query; query++)
+        json_array_append_new(calls, json_query(profile, *query, flat));
+    for (struct difference **difference = profile->differences; *difference; difference++)
+        json_array_append_new(differences, json_difference(*difference));
+    const struct field fields[] = {
+        {"version", json_integer(JSON_VERSION)},
+        {"mode", json_text(mode_name(profile->mode))},
+        {"wall_ns", json_whole(profile->wall_ns)},
+        {"time_ns", json_whole(profile->ns[SPENT])},
+        {"saved_ns", json_whole(profile->ns[SAVED])},
+        {"share", json_real(verdict->share)},
+        {"budget", verdict->budget < 0 ? json_null() : json_real(verdict->budget)},
+        {"failed", json_boolean(verdict->failed)},
+        {"sampled", json_boolean(profile->sampled)},
+        {"summary", json_text(verdict->sentence)},
+        {"notes", notes},
+        {"processes", processes},
+        {"calls", calls},
+        {"differences", differences},
+    };
+    return json_fields(fields, COUNT(fields));
+}
+
+static void write_folded(const struct output *output, const struct profile *profile)
+{
+    for (struct query **query = profile->queries; *query; query++)
+        for (struct folded_stack **stack = map_values(&(*query)->stack_map, NULL); *stack; stack++)
+            if (whole((*stack)->time_ns) > 0)
+                fprintf(output->file, "%s%s %" PRId64 "\n", (*stack)->frames,
+                        printable(query_name(*query, ":"), ";"), whole((*stack)->time_ns));
+}
+
+/* What the format has no place for, or what would fail a job from inside a file. */
+static void warn_of(const struct output *output, const struct profile *profile,
+                    const struct verdict *verdict)
+{
+    bool has_words = output->format == TABLE || output->format == JSON;
+    bool out_of_sight =
+        output->file != stderr && !(output->file == stdout && output->format == TABLE);
+    if (verdict->failed && (out_of_sight || !has_words)) {
+        for (const char *const *note = verdict->notes; *note; note++)
+            warning("%s", *note);
+        warning("%s", verdict->sentence);
+    } else if (!has_words && profile->scope) {
+        warning("%s", profile->scope);
+    }
+}
+
+int write_report(const struct output *output, const struct profile *profile, double budget)
+{
+    struct verdict verdict = judge(profile, budget);
+    if (output->format == TABLE)
+        write_table(output, profile, &verdict);
+    else if (output->format == FOLDED)
+        write_folded(output, profile);
+    else
+        write_data(output, json_profile(profile, &verdict, output->format == CSV), "calls",
+                   csv_columns);
+    warn_of(output, profile, &verdict);
+    close_output(output);
+    return verdict.failed ? EXIT_CHECK_FAILED : 0;
+}

@@ -1,0 +1,8 @@
+/* The report that people read. */
+#pragma once
+
+#include "output/output.h"
+#include "output/verdict.h"
+
+void write_table(const struct output *output, const struct profile *profile,
+                 const struct verdict *verdict);

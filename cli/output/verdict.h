@@ -1,0 +1,15 @@
+/* What a profile comes to: its remarks, its closing sentence, and whether it passes. */
+#pragma once
+
+#include "profile/profile.h"
+
+enum { MAX_NOTES = 4 };
+
+struct verdict {
+    const char *sentence;
+    const char *notes[MAX_NOTES + 1]; /* NULL-terminated */
+    double budget, share;             /* of the wall time: allowed (negative: any), and taken */
+    bool over_budget, failed;
+};
+
+struct verdict judge(const struct profile *profile, double budget);

@@ -1,0 +1,250 @@
+#include "profile/profile.h"
+
+#include "base/text.h"
+#include "profile/process.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* The record that is being added. */
+struct source {
+    struct profile *profile;
+    const struct record *record;
+    struct query *queries[RECORD_ROWS]; /* by row */
+    struct known_stack {
+        bool resolved;
+        struct origin origin;
+        const char *frames;
+    } stacks[1 + RECORD_STACKS]; /* RECORD_NONE first */
+};
+
+static void add_cost(struct cost *sum, uint64_t count, double time_ns)
+{
+    sum->count += count;
+    sum->time_ns += time_ns;
+}
+
+static struct query *add_row(struct profile *profile, const struct record *record,
+                             const struct record_row *row)
+{
+    const char *function = intern(row->function ? record->text + row->function : "other");
+    const char *attribute = intern(record->text + row->attribute);
+    bool nested = row->flags & ROW_NESTED;
+    const intptr_t key[] = {(intptr_t)function, (intptr_t)attribute, row->device, nested};
+    struct query *query = map_at(&profile->query_map, key, sizeof key, sizeof *query);
+    query->function = function;
+    query->attribute = attribute;
+    query->device = row->device;
+    query->nested = nested;
+    query->cacheable |= !!(row->flags & ROW_CACHEABLE);
+    query->initialises |= !!(row->flags & ROW_INITIALISES);
+    if (query->latest.record != map_size(&profile->process_map)) {
+        memset(&query->latest, 0, sizeof query->latest);
+        query->latest.record = map_size(&profile->process_map);
+        query->processes++;
+    }
+    double time_ns = nested ? 0 : (double)row->time_ns;
+    add_cost(&query->cost, row->count, time_ns);
+    add_cost(&query->latest.all, row->count, time_ns);
+    query->saved_ns += row_saving(row);
+    query->hits += row->hits;
+    query->repeats += row->repeats;
+    query->errors += row->errors;
+    query->mismatches += row->mismatches;
+    query->changes += row->changes;
+    query->timed += row->timed;
+    return query;
+}
+
+static const struct known_stack *stack_at(struct source *source, int32_t index)
+{
+    struct known_stack *stack = &source->stacks[1 + index];
+    if (!stack->resolved) {
+        struct map *modules = &source->profile->modules;
+        stack->resolved = true;
+        stack->origin = find_origin(modules, source->record, index);
+        if (source->profile->keeps_stacks)
+            stack->frames = fold_stack(modules, source->record, index);
+    }
+    return stack;
+}
+
+static void attribute_to(struct query *query, const struct known_stack *stack, uint64_t count,
+                         double time_ns)
+{
+    const struct place *place = &stack->origin.place;
+    struct site *site = map_at(&query->site_map, place, sizeof *place, sizeof *site);
+    site->origin = stack->origin;
+    add_cost(&site->cost, count, time_ns);
+    add_cost(&query->latest.attributed, count, time_ns);
+    if (stack->frames) {
+        struct folded_stack *folded =
+            map_at(&query->stack_map, &stack->frames, sizeof stack->frames, sizeof *folded);
+        folded->frames = stack->frames;
+        folded->time_ns += time_ns;
+    }
+}
+
+/* Scales a sample up to its part of the query's exact count. Once a table is full, though, what is
+ * missing came from sites that found no room. */
+static void add_sample(struct source *source, const struct record_site *site)
+{
+    const struct record_header *header = &source->record->header;
+    struct query *query = source->queries[site->row];
+    if (!query || query->nested || !site->count)
+        return;
+    const struct cost *all = &query->latest.all, *sampled = &query->latest.sampled;
+    bool full = header->sites == RECORD_SITES || header->stacks == RECORD_STACKS;
+    double time_ns = (double)site->time_ns, count = (double)site->count;
+    if (sampled->count && (!full || sampled->count > all->count)) {
+        double share = count / (double)sampled->count;
+        count = share * (double)all->count;
+        time_ns = all->time_ns * (sampled->time_ns > 0 ? time_ns / sampled->time_ns : share);
+    }
+    /* Rounding the running total loses no call. */
+    query->latest.scaled += count;
+    attribute_to(query, stack_at(source, site->stack),
+                 whole(query->latest.scaled) - query->latest.attributed.count, time_ns);
+}
+
+static void add_sites(struct source *source)
+{
+    const struct record *record = source->record;
+    const struct record_site *end = record->sites + record->header.sites;
+    for (const struct record_site *site = record->sites; site < end; site++)
+        if (source->queries[site->row])
+            add_cost(&source->queries[site->row]->latest.sampled, site->count,
+                     (double)site->time_ns);
+    for (const struct record_site *site = record->sites; site < end; site++)
+        add_sample(source, site);
+
+    for (uint32_t row = 0; row < record->header.rows; row++) {
+        struct query *query = source->queries[row];
+        if (!query || query->nested)
+            continue;
+        const struct cost *all = &query->latest.all, *attributed = &query->latest.attributed;
+        if (attributed->count < all->count)
+            attribute_to(query, stack_at(source, RECORD_NONE), all->count - attributed->count,
+                         fmax(0, all->time_ns - attributed->time_ns));
+    }
+}
+
+static const char *describe_value(const struct record_mismatch *mismatch, const uint8_t *bytes)
+{
+    uint32_t size = mismatch->size;
+    if (mismatch->kind == VALUE_NUMBER && size >= 1 && size <= sizeof(int64_t)) {
+        int64_t number = bytes[size - 1] & 0x80 ? -1 : 0;
+        memcpy(&number, bytes, size);
+        return format("%" PRId64, number);
+    }
+    const char *from = mismatch->offset ? format(" at byte %u", mismatch->offset) : "";
+    if (mismatch->kind == VALUE_TEXT)
+        return format("\"%.*s\"%s", (int)size, (const char *)bytes, from);
+    const char *hexadecimal = "";
+    for (uint32_t i = 0; i < size; i++)
+        hexadecimal = format("%s%s%02x", hexadecimal, i && i % 4 == 0 ? " " : "", bytes[i]);
+    return format("%s%s", hexadecimal, from);
+}
+
+/* Keeps the first of each query, site and kind. */
+static void add_difference(struct source *source, const struct record_mismatch *mismatch)
+{
+    struct {
+        const struct query *query;
+        struct place place;
+        uint64_t live;
+    } key = {source->queries[mismatch->row], stack_at(source, mismatch->stack)->origin.place,
+             mismatch->live != 0};
+    if (!key.query)
+        return;
+    struct difference *difference =
+        map_at(&source->profile->difference_map, &key, sizeof key, sizeof *difference);
+    if (!difference->query)
+        *difference = (struct difference){
+            .query = key.query,
+            .place = key.place,
+            .live = key.live,
+            .pid = source->record->header.pid,
+            .cached = describe_value(mismatch, mismatch->cached),
+            .real = mismatch->status ? format("error %d", mismatch->status)
+                                     : describe_value(mismatch, mismatch->real),
+        };
+}
+
+void profile_add(struct profile *profile, const struct record *record, const char *path)
+{
+    size_t number = map_size(&profile->process_map);
+    struct process *process =
+        map_at(&profile->process_map, &number, sizeof number, sizeof *process);
+    *process = describe_process(record, path);
+
+    struct settings settings = DEFAULT_SETTINGS;
+    settings_set(&settings, "PROPCACHE_MODE", record->text + record->header.mode);
+    profile->mixes_modes |= number > 0 && settings.mode != profile->mode;
+    profile->mode = settings.mode;
+
+    static struct source source; /* too large for the stack */
+    source.profile = profile;
+    source.record = record;
+    memset(source.stacks, 0, (1 + record->header.stacks) * sizeof *source.stacks);
+    for (uint32_t row = 0; row < record->header.rows; row++)
+        source.queries[row] =
+            record->rows[row].count ? add_row(profile, record, &record->rows[row]) : NULL;
+    add_sites(&source);
+    for (uint32_t i = 0; i < record->header.mismatches; i++)
+        add_difference(&source, &record->mismatches[i]);
+}
+
+static double costliest_query(const void *query)
+{
+    return -((const struct query *)query)->cost.time_ns;
+}
+
+static double costliest_site(const void *site)
+{
+    return -((const struct site *)site)->cost.time_ns;
+}
+
+static double costliest_process(const void *process)
+{
+    return -((const struct process *)process)->ns[SPENT];
+}
+
+void profile_finish(struct profile *profile, double wall_ns)
+{
+    profile->queries = map_values(&profile->query_map, costliest_query);
+    profile->processes = map_values(&profile->process_map, costliest_process);
+    profile->differences = map_values(&profile->difference_map, NULL);
+    for (struct query **at = profile->queries; *at; at++) {
+        struct query *query = *at;
+        query->sites = map_values(&query->site_map, costliest_site);
+        profile->thread_ns += query->cost.time_ns;
+        profile->count += query->nested ? 0 : query->cost.count;
+        profile->mismatches += query->mismatches;
+        profile->changes += query->changes;
+        profile->sampled |= !query->nested && query->timed < query->cost.count;
+    }
+    for (struct process **process = profile->processes; *process; process++)
+        add_cost(&profile->nvml_restarts, (*process)->nvml_restarts.count,
+                 (*process)->nvml_restarts.time_ns);
+
+    profile->wall_ns = wall_ns > 0 ? wall_ns : time_covered(&profile->process_map);
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        /* Time that the cache did save is no part of the wall time, and may well exceed it. */
+        bool elapsed = measure != SAVED || profile->mode != MODE_CACHE;
+        profile->ns[measure] = fmin(longest_chain(&profile->process_map, measure),
+                                    elapsed ? profile->wall_ns : INFINITY);
+    }
+}
+
+double share_of_wall(const struct profile *profile, double time_ns)
+{
+    double whole_ns = profile->thread_ns * profile->wall_ns;
+    return whole_ns > 0 ? time_ns * profile->ns[SPENT] / whole_ns : 0;
+}
+
+const char *query_name(const struct query *query, const char *separator)
+{
+    return format("%s%s%s", query->function, *query->attribute ? separator : "", query->attribute);
+}

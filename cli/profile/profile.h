@@ -1,0 +1,96 @@
+/* A run's records merged into one profile: its queries, their sites, and its processes.
+ *
+ * Strings are interned. Arrays end in NULL, and have the largest cost first. */
+#pragma once
+
+#include "profile/sites.h"
+#include "settings.h"
+
+struct cost {
+    uint64_t count;
+    double time_ns;
+};
+
+struct site {
+    struct origin origin;
+    struct cost cost;
+};
+
+struct folded_stack {
+    const char *frames;
+    double time_ns;
+};
+
+struct query {
+    const char *function, *attribute;
+    int device;
+    bool cacheable, nested, initialises;
+    struct cost cost; /* summed over threads */
+    uint64_t hits, repeats, errors, mismatches, changes, timed;
+    double saved_ns;
+    size_t processes;
+    struct site **sites;
+
+    struct map site_map, stack_map;
+    struct {
+        size_t record;
+        struct cost all, sampled, attributed;
+        double scaled; /* the attributed count before rounding */
+    } latest;          /* of the record that is being added */
+};
+
+/* What a run, or a process, spent on the way to its end. Threads that wait side by side, and
+ * processes that run side by side, do not add up. */
+enum measure {
+    SPENT,     /* in all intercepted calls */
+    AVOIDABLE, /* the same, without one-off initialisation: what a budget limits */
+    SAVED,     /* what the cache saved, or would */
+    MEASURES
+};
+
+struct process {
+    const char *host, *command, *state;
+    int pid, parent_pid, rank;
+    int64_t started_ns, ended_ns;
+    uint64_t count;
+    double ns[MEASURES];
+    struct cost nvml_restarts; /* initialisations after the first */
+};
+
+/* An answer that differed from the cached one. */
+struct difference {
+    const struct query *query;
+    struct place place;
+    const char *cached, *real;
+    bool live;
+    int pid;
+};
+
+struct profile {
+    enum mode mode;
+    bool keeps_stacks;     /* fill each query's `stack_map` */
+    const char *scope;     /* a sentence on which records these are, or NULL */
+    const char *why_empty; /* the likely reason, should there be no query */
+
+    struct query **queries;
+    struct process **processes;
+    struct difference **differences;
+    double wall_ns, ns[MEASURES];
+    double thread_ns; /* SPENT, but summed over threads and processes */
+    uint64_t count, mismatches, changes;
+    struct cost nvml_restarts;
+    bool sampled, mixes_modes;
+
+    struct map query_map, process_map, difference_map, modules;
+};
+
+void profile_add(struct profile *profile, const struct record *record, const char *path);
+
+/* Fills the arrays and totals. With a `wall_ns` of 0, the records' own times give it. */
+void profile_finish(struct profile *profile, double wall_ns);
+
+/* The part of the wall time that stands for so much of the threads' time. */
+double share_of_wall(const struct profile *profile, double time_ns);
+
+/* "cuDeviceGetAttribute CLOCK_RATE", with `separator` between them. */
+const char *query_name(const struct query *query, const char *separator);

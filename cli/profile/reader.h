@@ -1,0 +1,10 @@
+/* Reads a record file, which may be damaged, foreign, or still being written. */
+#pragma once
+
+#include "record/format.h"
+
+enum extent { HEADER_AND_TEXT, WHOLE_RECORD };
+
+/* Every count, index and string in the result is within bounds. It lasts until the next call.
+ * Returns NULL after a warning that names the file. */
+const struct record *read_record(const char *path, enum extent extent);

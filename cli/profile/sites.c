@@ -1,0 +1,168 @@
+#include "profile/sites.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MAX_PLACES = 4 * RECORD_FRAMES }; /* with inlined functions */
+
+/* A native stack, innermost first. */
+struct trace {
+    const struct place *places[MAX_PLACES];
+    int depth;
+    int site; /* the user's innermost frame; `depth` if there is none */
+    const char *entry;
+};
+
+struct place other_place(void)
+{
+    return (struct place){.function = intern("other")};
+}
+
+/* A renamed copy goes on with a hyphen: libcudart-9335f6a2.so.12. */
+static bool is_library(const char *path, const char *const names[])
+{
+    const char *file = basename(path);
+    for (; *names; names++)
+        if (starts_with(file, *names) && strchr(".-", file[strlen(*names)]))
+            return true;
+    return false;
+}
+
+static bool is_vendor_module(const char *path)
+{
+    static const char *const names[] = {"libcuda",   "libcudart",    "libOpenCL",
+                                        "libnvidia", "libffi",       "libcnrt",
+                                        "libcndrv",  "libpropcache", NULL};
+    return is_library(path, names);
+}
+
+static bool is_libc(const char *path)
+{
+    return is_library(path, (const char *const[]){"libc", "libpthread", NULL});
+}
+
+/* By its whole name, for a program may well have its own cudaCheck. */
+static bool is_runtime_entry(const char *function)
+{
+    static const char *const names[] = {
+#include "cuda_runtime_names.h"
+    };
+    if (!function || !starts_with(function, "cuda"))
+        return false;
+    size_t length = strcspn(function, "_<");
+    const char *suffix = function + length;
+    if (*suffix && !starts_with_any(suffix, (const char *const[]){"<", "_v2", "_v3", "_pt", NULL}))
+        return false;
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (strncmp(names[i], function, length) == 0 && !names[i][length])
+            return true;
+    return false;
+}
+
+static bool is_runtime_code(const struct place *place)
+{
+    static const char *const inner[] = {"libcudart_static_", "__cuda", "cudart::", NULL};
+    return is_runtime_entry(place->function) ||
+           (place->function && starts_with_any(place->function, inner)) ||
+           (place->file && strcmp(basename(place->file), "cuda_runtime.h") == 0);
+}
+
+/* A static runtime's inner functions may have any name or none, but are reached through one that
+ * is known. So the site follows the last known one, unless another library lies between. */
+static void find_site(struct trace *trace)
+{
+    for (int i = 0; i < trace->depth; i++) {
+        const struct place *place = trace->places[i];
+        bool searching = trace->site == i;
+        if (is_libc(place->module)) {
+            trace->site += searching;
+        } else if (!searching && place->module != trace->places[trace->site]->module) {
+            return;
+        } else if (is_vendor_module(place->module)) {
+            trace->site = i + 1;
+        } else if (is_runtime_code(place) && (searching || is_runtime_entry(place->function))) {
+            trace->site = i + 1;
+            trace->entry = is_runtime_entry(place->function) ? place->function : trace->entry;
+        }
+    }
+}
+
+static struct trace trace_of(struct map *modules, const struct record *record,
+                             const struct record_stack *stack)
+{
+    struct trace trace = {0};
+    for (const struct record_frame *at = stack->frames; at < stack->frames + stack->depth; at++) {
+        if (at->module == RECORD_NONE)
+            continue;
+        const struct record_module *module = &record->modules[at->module];
+        const struct frame *frame = resolve_frame(modules, record->text + module->path,
+                                                  record->text + module->build_id, at->offset);
+        for (; frame && trace.depth < MAX_PLACES; frame = frame->inlined_in)
+            trace.places[trace.depth++] = &frame->place;
+    }
+    find_site(&trace);
+    return trace;
+}
+
+static struct place python_place(const struct record *record,
+                                 const struct record_python_frame *frame)
+{
+    return (struct place){.function = intern(record->text + frame->function),
+                          .file = intern(record->text + frame->file),
+                          .line = frame->line};
+}
+
+static struct place python_site(const struct record *record, const struct record_stack *stack)
+{
+    for (uint32_t i = 0; i < stack->python_depth; i++) {
+        const char *file = record->text + stack->python[i].file;
+        if (!strstr(file, "/site-packages/") && !strstr(file, "/dist-packages/") &&
+            !starts_with(file, "<frozen "))
+            return python_place(record, &stack->python[i]);
+    }
+    return python_place(record, &stack->python[0]);
+}
+
+struct origin find_origin(struct map *modules, const struct record *record, int32_t stack)
+{
+    if (stack == RECORD_NONE)
+        return (struct origin){.place = other_place()};
+    if (record->stacks[stack].python_depth)
+        return (struct origin){.place = python_site(record, &record->stacks[stack])};
+    struct trace trace = trace_of(modules, record, &record->stacks[stack]);
+    return (struct origin){trace.site < trace.depth ? *trace.places[trace.site] : other_place(),
+                           trace.entry};
+}
+
+static const char *called_from(const char *caller, const char *folded)
+{
+    return format("%s;%s", printable(caller, ";"), folded);
+}
+
+static bool is_interpreter(const struct place *place)
+{
+    return starts_with_any(basename(place->module),
+                           (const char *const[]){"python", "libpython", NULL});
+}
+
+const char *fold_stack(struct map *modules, const struct record *record, int32_t index)
+{
+    if (index == RECORD_NONE)
+        return intern("other;");
+    const struct record_stack *stack = &record->stacks[index];
+    struct trace trace = trace_of(modules, record, stack);
+    const char *folded = trace.entry ? called_from(trace.entry, "") : "";
+    for (int i = trace.site; i < trace.depth; i++) {
+        const struct place *place = trace.places[i];
+        if (stack->python_depth && is_interpreter(place))
+            break; /* from here on, Python's own frames say more */
+        bool named = place->function && (i > trace.site || !place->file);
+        folded = called_from(named ? place->function : describe_place(place), folded);
+    }
+    for (uint32_t i = 0; i < stack->python_depth; i++) {
+        struct place place = python_place(record, &stack->python[i]);
+        folded = called_from(describe_place(&place), folded);
+    }
+    return intern(*folded ? folded : "other;");
+}

@@ -1,0 +1,28 @@
+/* From an address in a module to functions, files and lines, with libdw. */
+#pragma once
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+/* Strings are interned, and NULL where unknown. */
+struct place {
+    const char *function, *file, *module;
+    uint64_t line;
+    uint64_t offset; /* within the module; 0 if the line is known */
+};
+
+/* One frame: the function that holds the address, with those inlined there. Innermost first. */
+struct frame {
+    struct place place;
+    const struct frame *inlined_in;
+};
+
+/* `modules` keeps what was opened. A module that is gone or was rebuilt gives only offsets. */
+const struct frame *resolve_frame(struct map *modules, const char *path, const char *build_id,
+                                  uint64_t return_address);
+
+/* "launch (a.cu:12)", "launch (app+0x11a9)" or "app+0x11a9". */
+const char *describe_place(const struct place *place);
+/* Only the part in parentheses, with as much of the path as a reader needs. */
+const char *describe_location(const struct place *place);

@@ -1,0 +1,18 @@
+/* report: read the records of a program that ran, or still runs. */
+#include "commands.h"
+
+#include "output/report.h"
+#include "profile/runs.h"
+
+int report_command(const struct options *options)
+{
+    struct profile profile = {
+        .mode = MODE_PROFILE,
+        .keeps_stacks = options->format == FOLDED,
+        .why_empty = "no process that records there has made one",
+    };
+    add_run_by_number(&profile, options->operands[0], options->run);
+    profile_finish(&profile, 0);
+    struct output output = open_output(options, stdout);
+    return write_report(&output, &profile, options->budget);
+}
