@@ -5,7 +5,12 @@ GENERATED := $(BUILD)/include/cuda_attributes.h
 
 # A preloaded library's thread-locals sit in static storage, so they cost no call. The exports are
 # made by assembler directives, which link-time optimisation would drop.
-SHIM_CFLAGS := -Ishim -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt -fno-lto
+SHIM_CFLAGS := -Ishim -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt -fno-lto \
+    -Wno-unused-parameter -Wno-missing-field-initializers \
+    $(if $(findstring thread,$(filter -fsanitize=%,$(CFLAGS))),-DPROPCACHE_THREAD_SANITIZER)
+
+# Sanitizers call dlsym before they are ready to run instrumented code.
+$(BUILD)/obj/shim/loader/dlsym.c.o: SHIM_CFLAGS += -fno-sanitize=all
 
 all: $(LIBRARY)
 

@@ -31,7 +31,7 @@
     X(cudaSetDevice, WATCHED, (int device), (device)) \
     X(cudaSetValidDevices, WATCHED, (int *devices, int count), (devices, count)) \
     X(cudaGLSetGLDevice, WATCHED, (int device), (device)) \
-    X(cudaDeviceReset, WATCHED, (void), ()) \
+    X(cudaDeviceReset, WATCHED, (), ()) \
     X(cudaDeviceGetAttribute, TIMED, (int *out, enum cudaDeviceAttr attribute, int device), (out, attribute, device), .device = device, .detail = attribute, .describe = cuda_describe_attribute) \
     X(cudaFuncGetAttributes, TIMED, (struct cudaFuncAttributes *out, const void *kernel), (out, kernel)) \
     X(cudaOccupancyMaxActiveBlocksPerMultiprocessor, TIMED, (int *out, const void *kernel, int block, size_t shared), (out, kernel, block, shared)) \
@@ -45,7 +45,7 @@
     X(cnrtGetDeviceHandle, CACHED, (uint64_t *out, int device), (out, device)) \
     X(cnrtGetDeviceInfo, CACHED, (void *out, int device), (out, device)) \
     X(cnrtInit, WATCHED, (unsigned flags), (flags)) \
-    X(cnrtDestroy, WATCHED, (void), ()) \
+    X(cnrtDestroy, WATCHED, (), ()) \
     X(cnrtGetCurrentDevice, TIMED, (uint64_t *out), (out)) \
     X(cnrtGetDeviceProperties, TIMED, (void *out, int device), (out, device), .device = device) \
     X(cnrtGetDeviceProperties_V3, TIMED, (void *out, int device), (out, device), .device = device) \
@@ -53,9 +53,9 @@
 
 #define NVML_FUNCTIONS(X) \
     X(nvmlDeviceGetMaxClockInfo, CACHED, (nvmlDevice_t device, nvmlClockType_t clock, unsigned *out), (device, clock, out)) \
-    X(nvmlShutdown, WATCHED, (void), ()) \
-    X(nvmlInit, TIMED, (void), (), .initialises = true) \
-    X(nvmlInit_v2, TIMED, (void), (), .initialises = true) \
+    X(nvmlShutdown, WATCHED, (), ()) \
+    X(nvmlInit, TIMED, (), (), .initialises = true) \
+    X(nvmlInit_v2, TIMED, (), (), .initialises = true) \
     X(nvmlInitWithFlags, TIMED, (unsigned flags), (flags), .initialises = true) \
     X(nvmlDeviceGetCount_v2, TIMED, (unsigned *out), (out)) \
     X(nvmlDeviceGetHandleByIndex_v2, TIMED, (unsigned device, nvmlDevice_t *out), (device, out), .device = device) \

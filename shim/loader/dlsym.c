@@ -1,0 +1,91 @@
+/* Sanitizers and allocators call dlsym while they start, before any constructor. So the way of an
+ * unrelated name is not instrumented, and calls nothing that they could have replaced. */
+#include "dlsym.h"
+
+#include "scope.h"
+#include "thunks.h"
+
+#include <dlfcn.h>
+
+#if defined(__x86_64__)
+#define OLDEST_GLIBC "GLIBC_2.2.5"
+#elif defined(__aarch64__)
+#define OLDEST_GLIBC "GLIBC_2.17"
+#endif
+
+/* Before glibc 2.34 these are in libdl, which we do not make every process load. */
+#pragma weak dlvsym
+#pragma weak dlerror
+__asm__(".symver dlvsym, dlvsym@" OLDEST_GLIBC);
+__asm__(".symver dlerror, dlerror@" OLDEST_GLIBC);
+
+typedef void *dlsym_function(void *handle, const char *name);
+
+static dlsym_function *_Atomic next_dlsym;
+
+void *libc_find_next(const char *name, const char *version)
+{
+    if (!dlvsym)
+        return NULL;
+    dlsym_function *libc_dlsym = dlvsym(RTLD_NEXT, "dlsym", OLDEST_GLIBC);
+    void *found = version ? dlvsym(RTLD_NEXT, name, version) : libc_dlsym(RTLD_NEXT, name);
+    if (!found)
+        dlerror();
+    return found;
+}
+
+/* Every name in the table has at least six characters, and few characters occur in each place.
+ * That rules out nearly all other names in a nanosecond or two. */
+#define BIT(character) (1ULL << ((character)&63))
+#define AT_0(name, ...) | BIT(#name[0])
+#define AT_1(name, ...) | BIT(#name[1])
+#define AT_2(name, ...) | BIT(#name[2])
+#define AT_3(name, ...) | BIT(#name[3])
+#define AT_4(name, ...) | BIT(#name[4])
+#define AT_5(name, ...) | BIT(#name[5])
+#define FITS(name, place) (BIT((name)[place]) & (0 FUNCTIONS(AT_##place)))
+
+INLINE bool may_be_in_table(const char *name)
+{
+    return name && FITS(name, 0) && FITS(name, 1) && FITS(name, 2) && FITS(name, 3) &&
+           FITS(name, 4) && FITS(name, 5);
+}
+
+enum function function_named(const char *name)
+{
+    if (may_be_in_table(name))
+        for (enum function function = 0; function < FUNCTION_COUNT; function++) {
+            const char *known = function_info(function)->name;
+            for (const char *at = name; *known == *at; known++, at++)
+                if (!*at)
+                    return function;
+        }
+    return FUNCTION_COUNT;
+}
+
+static void *give_back(void *result, const char *name)
+{
+    return result;
+}
+
+/* A lookup that fails is made again from the caller's frame: dlerror names the caller. */
+NOINLINE struct dlsym_route route_with_care(void *handle, const char *name, const void *caller)
+{
+    if (!next_dlsym)
+        next_dlsym = dlvsym ? libc_find_next("dlsym", NULL) : scope_next("dlsym");
+    struct dlsym_route untouched = {next_dlsym, handle};
+    enum function function = handle == RTLD_NEXT ? FUNCTION_COUNT : function_named(name);
+    if (function == FUNCTION_COUNT || !thunk_wanted(function) ||
+        (handle == RTLD_DEFAULT && !scope_is_shared(caller, name)))
+        return untouched;
+    void *real = untouched.next(handle, name);
+    return real ? (struct dlsym_route){give_back, thunk_for(function, real)} : untouched;
+}
+
+struct dlsym_route dlsym_route(void *handle, const char *name, const void *caller)
+{
+    dlsym_function *next = load_relaxed(&next_dlsym);
+    if (likely(next && !may_be_in_table(name)))
+        return (struct dlsym_route){next, handle};
+    return route_with_care(handle, name, caller);
+}

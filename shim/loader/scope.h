@@ -1,0 +1,19 @@
+/* Which definition a linked call would have reached if this library were not there. */
+#pragma once
+
+#include "objects.h"
+
+struct resolution {
+    void *real;     /* or NULL */
+    bool permanent; /* loaded with the program: it serves every caller, and is never unloaded */
+};
+
+/* `caller` is a return address, or NULL. With a `library`, only that one is searched. */
+struct resolution scope_resolve(const void *caller, const char *name, const char *version,
+                                const char *library);
+
+/* The next definition after this library's own, in the order of loading. */
+void *scope_next(const char *name);
+
+/* Whether dlsym(RTLD_DEFAULT, name) finds and pins the same for this library as for the caller. */
+bool scope_is_shared(const void *caller, const char *name);

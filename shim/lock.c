@@ -1,0 +1,89 @@
+#include "lock.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { FORK_PATIENCE = 200 * MILLISECOND };
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static int cancel_state; /* the holder's */
+static atomic_uint forks, fork_holders;
+
+static _Thread_local struct {
+    bool locked, forking;
+    unsigned fork_holds;
+} own;
+
+bool lock_take(void)
+{
+    if (own.locked || own.forking)
+        return false;
+    own.locked = true;
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    pthread_mutex_lock(&mutex);
+    cancel_state = state;
+    return true;
+}
+
+void lock_release(void)
+{
+    int state = cancel_state;
+    pthread_mutex_unlock(&mutex);
+    own.locked = false;
+    pthread_setcancelstate(state, &state);
+}
+
+bool nap_until(int64_t deadline_ns)
+{
+    if (now_ns() >= deadline_ns)
+        return false;
+    int saved_errno = errno;
+    /* Unlike nanosleep(), no cancellation point. */
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 20000}, NULL);
+    errno = saved_errno;
+    return true;
+}
+
+/* Each side raises its own count before it reads the other's, so one of them sees the other. */
+void fork_hold(void)
+{
+    if (own.fork_holds++)
+        return;
+    fork_holders++;
+    if (likely(!forks) || own.forking)
+        return;
+    int64_t deadline = now_ns() + FORK_PATIENCE;
+    for (bool patient = true; patient && forks; fork_holders++) {
+        fork_holders--;
+        patient = nap_until(deadline);
+    }
+}
+
+void fork_allow(void)
+{
+    if (!--own.fork_holds)
+        fork_holders--;
+}
+
+void lock_before_fork(void)
+{
+    own.forking = true;
+    forks++;
+    int64_t deadline = now_ns() + FORK_PATIENCE;
+    while (fork_holders > (own.fork_holds > 0) && nap_until(deadline))
+        ;
+}
+
+void lock_after_fork(bool in_child)
+{
+    own.forking = false;
+    forks--;
+    if (in_child) {
+        forks = 0;
+        fork_holders = own.fork_holds > 0;
+        mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    }
+}

@@ -1,0 +1,18 @@
+/* Calling a real function so as to learn exactly which bytes it writes, with no table of sizes. */
+#pragma once
+
+#include "query.h"
+
+struct probe {
+    int status;
+    bool exact; /* the reading is the whole effect of a successful call */
+    struct reading reading;
+};
+
+/* Has the effect of the real call on the query's outputs. `previous` is the answer's last value,
+ * if any. The two buffers have the query's capacity; the reading's bytes end up in the first. */
+void probe_run(const struct query *query, struct value *previous, unsigned char *buffer,
+               unsigned char *spare, struct probe *probe);
+
+/* Calls the real function. Live values that it asks for in turn are fetched anew. */
+int probe_ask_anew(const struct query *query, void *out, size_t *length);

@@ -1,0 +1,43 @@
+/* The life of the host process: start, fork and exit, and whether the cache may answer now. */
+#pragma once
+
+#include "base.h"
+#include "settings.h"
+
+/* Valid once process_start() has returned true. */
+extern HIDDEN struct settings settings;
+
+/* The reasons to leave the fast path: these two bits, and above them a count of pauses. */
+enum { DETOUR_MODE = 1, DETOUR_EXIT = 2, DETOUR_PAUSE = 4 };
+extern HIDDEN atomic_uint process_detours;
+
+/* The one test on the fast path: plain caching, nothing recording, nothing being torn down. */
+INLINE bool process_fast(void)
+{
+    /* Pairs with process_start and process_resume: what they set up or forgot is visible. */
+    return likely(load_acquire(&process_detours) == 0);
+}
+
+/* Reads the settings, once: other libraries' constructors may get here before ours.
+ * Returns false while another thread is doing it. */
+bool process_start(void);
+
+/* Whether lookups should lead to hooks. A bad setting needs a query in order to be reported. */
+bool process_intercepts(void);
+
+/* Begins a query's slow path. Returns whether answers of this function may be used and kept. */
+bool process_admits(enum function function);
+
+/* Between these two, every thread's queries are forwarded. */
+void process_pause(void);
+void process_resume(void);
+
+/* Call after a good answer from `real` and before keeping it. Makes sure that the cache stops
+ * answering before that function's library is torn down at exit, or returns false. */
+bool process_watch_exit(void *real);
+
+/* A library that is loaded again registers its exit handlers again, and so must we. */
+void process_rewatch_exit(void);
+
+/* Writes one line to stderr. */
+void process_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

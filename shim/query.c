@@ -1,0 +1,151 @@
+#include "query.h"
+
+#include "lock.h"
+#include "probe.h"
+
+enum { REFRESH_PATIENCE = 5 * MILLISECOND };
+
+static struct cache_key key_of(const struct query *query)
+{
+    return (struct cache_key){query->subject.real, query->subject.device, query->variant};
+}
+
+static unsigned slot_of(const struct query *query)
+{
+    return query->variant == ALL_ATTRIBUTES ? query->subject.detail : 0;
+}
+
+static bool copy_answer(const struct query *query, struct answer *answer)
+{
+    int number = load_relaxed(&answer->number);
+    if (query->kind == VALUE_NUMBER)
+        *(int *)query->out = number;
+    else if (query->out && !value_copy(answer_value(answer), query->out))
+        return false;
+    if (query->length)
+        *query->length = number;
+    return true;
+}
+
+/* Slow drivers serve one thread at a time, so one refreshes and the others wait for it. A deadline
+ * instead of a lock: the refresher may be cancelled, or may be waiting for one of them. */
+static void claim_or_await_refresh(struct answer *answer)
+{
+    int64_t now = now_ns(), deadline = answer->refresh_deadline;
+    if (deadline < now && atomic_compare_exchange_strong(&answer->refresh_deadline, &deadline,
+                                                         now + REFRESH_PATIENCE))
+        return;
+    while (answer->refresh_deadline == deadline && nap_until(deadline))
+        ;
+}
+
+/* A first call also starts the vendor's library, so what a hit saves is taken from a second. */
+static unsigned measure_cost(const struct query *query, void *scratch)
+{
+    size_t length;
+    int64_t start = now_ns();
+    probe_ask_anew(query, scratch, &length);
+    return timing_cost_since(start);
+}
+
+static void keep(const struct query *query, struct answer *answer, struct reading *reading,
+                 void *scratch)
+{
+    bool was_muted = timing_mute(true);
+    bool first = !answer || answer_expiry(answer) == EMPTY;
+    if (first && query->may_keep && !query->may_keep(query))
+        *reading = (struct reading){.epoch = reading->epoch, .expires = REFUSED};
+    else if (first && record_wanted && settings.mode == MODE_CACHE)
+        reading->cost_ns = measure_cost(query, scratch);
+    timing_mute(was_muted);
+    if (process_watch_exit(query->subject.real))
+        cache_store(key_of(query), slot_of(query), reading);
+}
+
+static void compare(const struct query *query, struct answer *answer, const struct probe *probe,
+                    void *scratch, struct timing *timing)
+{
+    int number = load_relaxed(&answer->number);
+    struct excerpt cached = {&number, sizeof number};
+    struct excerpt real = {&probe->reading.number, sizeof number};
+    enum record_value_kind kind = query->capacity ? query->kind : VALUE_NUMBER;
+    if (kind != VALUE_NUMBER) {
+        struct value *value = answer_value(answer);
+        if (!value_copy(value, scratch))
+            return;
+        cached = (struct excerpt){scratch, value->size};
+        real = (struct excerpt){probe->reading.bytes, probe->reading.size};
+    }
+    if (probe->exact || probe->status != 0)
+        timing_compare(timing, query->lifetime == LIVE, kind, cached, real, probe->status);
+}
+
+/* Calls the real function, and keeps its answer or, if that is a repeat, verifies the kept one. */
+NOINLINE int fetch(const struct query *query, struct answer *answer, struct reading reading,
+                   struct timing *timing)
+{
+    size_t room = query->capacity / sizeof(max_align_t) + 1;
+    max_align_t buffer[room], spare[room];
+    struct probe probe = {.reading = reading};
+    if (settings.mode == MODE_PROFILE) { /* which only needs to know what the cache would hold */
+        probe.status = probe_ask_anew(query, query->out, query->length);
+        probe.exact = probe.status == 0;
+    } else {
+        bool known = answer && answer_expiry(answer) > EMPTY;
+        probe_run(query, known ? answer_value(answer) : NULL, (void *)buffer, (void *)spare,
+                  &probe);
+        if (!known && !probe.exact)
+            probe.reading.expires = REFUSED;
+    }
+
+    if (timing->repeat)
+        compare(query, answer, &probe, spare, timing);
+    else if (probe.status == 0 && (probe.exact || probe.reading.expires == REFUSED))
+        keep(query, answer, &probe.reading, spare);
+    return probe.status;
+}
+
+static int serve(const struct query *query, struct timing *timing)
+{
+    unsigned epoch = cache_epoch; /* first: a shutdown after this is seen here or in cache_store */
+    if (!process_admits(query->subject.function))
+        return probe_ask_anew(query, query->out, query->length);
+    bool keepable = query->lifetime != UNKEPT && query->capacity <= CAPACITY_LIMIT &&
+                    (query->out || query->length) &&
+                    (query->lifetime == FIXED || settings.max_age_ns > 0);
+    struct shelf *shelf = keepable ? cache_shelf(key_of(query)) : NULL;
+    struct answer *answer = shelf ? &shelf->answers[slot_of(query)] : NULL;
+    if (!keepable || (answer && answer_expiry(answer) == REFUSED))
+        return query->ask(query, query->out, query->length);
+
+    bool good = answer && answer_is_good(answer);
+    bool refreshing = !good && answer && answer_expiry(answer) > EMPTY &&
+                      settings.mode == MODE_CACHE && !cache_wants_new;
+    if (refreshing) {
+        timing_require(timing);
+        claim_or_await_refresh(answer);
+        good = answer_is_good(answer);
+    }
+    if (good && settings.mode == MODE_CACHE && copy_answer(query, answer)) {
+        timing_note_hit(timing, load_relaxed(&answer->cost_ns));
+        return 0;
+    }
+    timing->repeat = good && settings.mode != MODE_CACHE;
+    if (timing->repeat && settings.mode == MODE_PROFILE)
+        return query->ask(query, query->out, query->length);
+
+    if (!timing->repeat)
+        timing_require(timing);
+    int64_t expires = query->lifetime == FIXED ? FOREVER : cache_live_expiry();
+    int status = fetch(query, answer, (struct reading){.epoch = epoch, .expires = expires}, timing);
+    if (refreshing)
+        answer->refresh_deadline = 0;
+    return status;
+}
+
+int query_answer(const struct query *query)
+{
+    struct timing timing;
+    timing_begin(&timing, &query->subject);
+    return timing_end(&timing, serve(query, &timing));
+}

@@ -1,0 +1,74 @@
+/* Counts and times queries, for a record file or for the statistics at exit.
+ * When neither is wanted, all of this does nothing. */
+#pragma once
+
+#include "format.h"
+#include "process.h"
+
+/* Valid once process_start() has returned true. */
+extern HIDDEN bool record_wanted;
+
+void record_prepare(void);
+
+/* In a forked child, whose first query starts a record of its own. */
+void record_abandon(void);
+
+#define NO_DEVICE UINT64_MAX
+
+/* How a report names a subject. It starts as the device's number, and no attribute. */
+struct label {
+    int device;
+    char attribute[64];
+};
+
+/* What a call asks about. */
+struct subject {
+    enum function function;
+    unsigned detail; /* the attribute, the parameter, the clock */
+    void *real;
+    uint64_t device; /* a number, a handle, or NO_DEVICE */
+    void (*describe)(const struct subject *subject, struct label *label); /* optional */
+    bool initialises;
+};
+
+void describe_by_number(const struct subject *subject, struct label *label);
+
+/* One call, on its caller's stack. */
+struct timing {
+    struct tally *tally; /* NULL if the call is not recorded */
+    int64_t start_ns;    /* 0 if it is not timed */
+    unsigned cost_ns;
+    bool sampled, hit;
+    bool repeat; /* set by the caller: the cache had the answer, and the mode did not use it */
+};
+
+void timing_begin(struct timing *timing, const struct subject *subject);
+
+/* Returns `status`. */
+int timing_end(struct timing *timing, int status);
+
+/* Times this call from here on even if it was not chosen: it will not be a typical one. */
+void timing_require(struct timing *timing);
+
+/* The cache answered, in place of a real call that costs this much. */
+INLINE void timing_note_hit(struct timing *timing, unsigned cost_ns)
+{
+    timing->hit = true;
+    timing->cost_ns = cost_ns;
+}
+
+struct excerpt {
+    const void *bytes;
+    size_t size;
+};
+
+/* For verify: counts and describes a difference, if there is one. */
+void timing_compare(struct timing *timing, bool live, enum record_value_kind kind,
+                    struct excerpt cached, struct excerpt real, int status);
+
+/* While muted, this thread's calls are the library's own, and do not count. Returns the old state.
+ */
+bool timing_mute(bool muted);
+
+/* The time since now_ns() gave `start_ns`, less that of reading the clock. At least 1. */
+unsigned timing_cost_since(int64_t start_ns);

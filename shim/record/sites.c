@@ -1,0 +1,226 @@
+#include "sites.h"
+
+#include "loader/dlclose.h"
+#include "loader/objects.h"
+#include "lock.h"
+#include "memory.h"
+#include "python.h"
+
+#include <errno.h>
+#include <execinfo.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { OWN_FRAMES = 12, STACK_TEXT_LIMIT = RECORD_TEXT * 3 / 4 }; /* the rest is for rows' names */
+
+/* Where a module, a stack or a site is in the record, by a hash of what it is. */
+static struct memo {
+    uint64_t hash;
+    int32_t index;
+    UT_hash_handle hh;
+} * memos;
+
+enum memo_kind { MEMO_MODULE = 1, MEMO_STACK, MEMO_SITE };
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 29;
+}
+
+/* After an unload, the same addresses may be other code. */
+static uint64_t seed(enum memo_kind kind)
+{
+    return mix(mix(0, kind), unload_epoch);
+}
+
+static int32_t recall(uint64_t hash)
+{
+    struct memo *memo;
+    HASH_FIND(hh, memos, &hash, sizeof hash, memo);
+    return memo ? memo->index : RECORD_NONE;
+}
+
+static int32_t recall_with_lock(uint64_t hash)
+{
+    if (!lock_take())
+        return RECORD_NONE;
+    int32_t index = recall(hash);
+    lock_release();
+    return index;
+}
+
+static int32_t memorise(uint64_t hash, int32_t index)
+{
+    struct memo *memo = memory_take(sizeof *memo);
+    if (memo) {
+        *memo = (struct memo){.hash = hash, .index = index};
+        HASH_ADD(hh, memos, hash, sizeof hash, memo);
+    }
+    return index;
+}
+
+static void read_build_id(const struct object *object, char *hex, size_t size)
+{
+    for (unsigned i = 0; i < object->segment_count; i++) {
+        const ElfW(Phdr) *segment = &object->segments[i];
+        uintptr_t at = object->bias + segment->p_vaddr, end = at + segment->p_memsz;
+        uintptr_t padding = segment->p_align == 8 ? 7 : 3;
+        while (segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= end) {
+            const ElfW(Nhdr) *note = (const void *)at;
+            const unsigned char *bytes =
+                (void *)(((uintptr_t)(note + 1) + note->n_namesz + padding) & ~padding);
+            at = ((uintptr_t)bytes + note->n_descsz + padding) & ~padding;
+            if (note->n_type == NT_GNU_BUILD_ID && at <= end && note->n_descsz < size / 2)
+                for (size_t byte = 0; byte < note->n_descsz; byte++)
+                    snprintf(hex + 2 * byte, 3, "%02x", bytes[byte]);
+        }
+    }
+}
+
+static int32_t add_module(const struct object *object)
+{
+    static char path[PATH_MAX]; /* the lock guards it, and threads' stacks may be small */
+    char build_id[129] = "";
+    read_build_id(object, build_id, sizeof build_id);
+    const char *name = *object->path ? object->path : "/proc/self/exe";
+    struct record_module module = {record_intern(realpath(name, path) ? path : name),
+                                   record_intern(build_id)};
+    uint32_t *count = &record->header.modules;
+    for (uint32_t i = 0; i < *count; i++)
+        if (memcmp(&record->modules[i], &module, sizeof module) == 0)
+            return (int32_t)i;
+    if (*count == RECORD_MODULES)
+        return RECORD_NONE;
+    record->modules[*count] = module;
+    return record_publish(count);
+}
+
+static struct record_frame frame_at(const void *address)
+{
+    struct record_frame frame = {RECORD_NONE, 0};
+    struct object object;
+    if (!object_at(address, &object) || !lock_take())
+        return frame;
+    uint64_t hash = mix(seed(MEMO_MODULE), object.start);
+    frame = (struct record_frame){recall(hash), (uintptr_t)address - object.bias};
+    if (frame.module == RECORD_NONE && (frame.module = add_module(&object)) != RECORD_NONE)
+        memorise(hash, frame.module);
+    lock_release();
+    return frame;
+}
+
+static bool has_room_for_stack(void)
+{
+    return __atomic_load_n(&record->header.stacks, __ATOMIC_RELAXED) < RECORD_STACKS &&
+           __atomic_load_n(&record->header.text, __ATOMIC_RELAXED) < STACK_TEXT_LIMIT;
+}
+
+static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
+                         const struct python_frame *python, unsigned python_depth)
+{
+    struct record_stack stack = {.depth = depth, .python_depth = python_depth};
+    for (unsigned i = 0; i < depth; i++)
+        stack.frames[i] = frame_at(addresses[i]);
+    if (!lock_take())
+        return RECORD_NONE;
+    int32_t index = recall(hash);
+    if (index == RECORD_NONE && has_room_for_stack()) {
+        for (unsigned i = 0; i < python_depth; i++)
+            stack.python[i] = (struct record_python_frame){
+                record_intern(python[i].function), record_intern(python[i].file), python[i].line};
+        record->stacks[record->header.stacks] = stack;
+        index = memorise(hash, record_publish(&record->header.stacks));
+    }
+    lock_release();
+    return index;
+}
+
+static uint64_t mix_text(uint64_t hash, const char *text)
+{
+    unsigned text_hash;
+    HASH_VALUE(text, strlen(text), text_hash);
+    return mix(hash, text_hash);
+}
+
+static int32_t present_stack(void)
+{
+    int saved_errno = errno;
+    void *addresses[OWN_FRAMES + RECORD_FRAMES];
+    fork_hold();
+    int found = backtrace(addresses, OWN_FRAMES + RECORD_FRAMES);
+    fork_allow();
+
+    uint64_t hash = seed(MEMO_STACK);
+    unsigned depth = 0;
+    for (int i = 0; i < found && depth < RECORD_FRAMES; i++)
+        if (!address_is_ours(addresses[i]))
+            hash = mix(hash, (uintptr_t)(addresses[depth++] = addresses[i]));
+    struct python_frame python[RECORD_PYTHON_FRAMES];
+    unsigned python_depth = python_stack(python, RECORD_PYTHON_FRAMES);
+    for (unsigned i = 0; i < python_depth; i++)
+        hash = mix(mix_text(hash, python[i].file), python[i].line);
+
+    int32_t index = recall_with_lock(hash);
+    if (index == RECORD_NONE && has_room_for_stack())
+        index = add_stack(hash, addresses, depth, python, python_depth);
+    errno = saved_errno;
+    return index;
+}
+
+void sites_add(const struct tally *tally, uint64_t count, uint64_t time_ns)
+{
+    int32_t stack = present_stack();
+    if (stack == RECORD_NONE || !lock_take())
+        return;
+    uint64_t hash = mix(mix(mix(mix(0, MEMO_SITE), tally->key.query), tally->key.device), stack);
+    int32_t index = recall(hash);
+    if (index == RECORD_NONE && record->header.sites < RECORD_SITES) {
+        record->sites[record->header.sites] =
+            (struct record_site){.row = tally->row - record->rows, .stack = stack};
+        index = memorise(hash, record_publish(&record->header.sites));
+    }
+    if (index != RECORD_NONE) {
+        record->sites[index].count += count;
+        record->sites[index].time_ns += time_ns;
+    }
+    lock_release();
+}
+
+static size_t copy_excerpt(uint8_t *to, struct excerpt from, size_t offset)
+{
+    size_t size = from.size - offset < RECORD_EXCERPT ? from.size - offset : RECORD_EXCERPT;
+    memcpy(to, (const char *)from.bytes + offset, size);
+    return size;
+}
+
+void sites_add_mismatch(const struct tally *tally, struct record_mismatch *mismatch,
+                        struct excerpt cached, struct excerpt real)
+{
+    size_t same = 0;
+    while (same < cached.size && same < real.size &&
+           ((const char *)cached.bytes)[same] == ((const char *)real.bytes)[same])
+        same++;
+    /* Short answers are shown whole; in a struct, the excerpt starts at a field. */
+    bool from_start =
+        cached.size <= RECORD_EXCERPT || (mismatch->kind == VALUE_TEXT && same < RECORD_EXCERPT);
+    mismatch->offset = from_start ? 0 : same & -sizeof(int);
+    size_t cached_size = copy_excerpt(mismatch->cached, cached, mismatch->offset);
+    size_t real_size = copy_excerpt(mismatch->real, real, mismatch->offset);
+    mismatch->size = cached_size > real_size ? cached_size : real_size;
+    mismatch->row = tally->row - record->rows;
+    mismatch->stack = present_stack();
+    if (!lock_take())
+        return;
+    if (record->header.mismatches < RECORD_MISMATCHES) {
+        record->mismatches[record->header.mismatches] = *mismatch;
+        record_publish(&record->header.mismatches);
+    }
+    lock_release();
+}
+
+void sites_abandon(void)
+{
+    memos = NULL;
+}

@@ -1,0 +1,6 @@
+/* The few lines on stderr at exit. */
+#pragma once
+
+#include "format.h"
+
+void stats_print(const struct record *source);

@@ -1,0 +1,169 @@
+/* Every call is counted. Reading the clock costs more than a cheap query, and a stack far more, so
+ * those are sampled: a call that is not timed counts as the latest samples did. */
+#include "sites.h"
+#include "tally.h"
+
+#include <string.h>
+
+enum {
+    HIT_NS = 20,           /* what a hit still costs, at most */
+    ALWAYS_TIME_NS = 1000, /* a query this slow is timed on every call */
+    SAMPLING_NS = 3,       /* what samples may cost each call, on top of 1% of its own time */
+};
+
+static _Thread_local struct {
+    unsigned depth;
+    bool muted;
+    int64_t required_start_ns; /* of the outermost call, if an inner one required timing */
+    uint64_t nested_saved_ns;
+    uint32_t random;
+} own;
+
+static int64_t clock_cost_ns(void)
+{
+    static _Atomic int64_t cost;
+    if (likely(load_relaxed(&cost)))
+        return load_relaxed(&cost);
+    int64_t least = FOREVER;
+    for (int i = 0; i < 16; i++) {
+        int64_t start = now_ns(), elapsed = now_ns() - start;
+        least = elapsed < least ? elapsed : least;
+    }
+    least = least > 0 ? least : 1;
+    cost = least;
+    return least;
+}
+
+static int64_t elapsed_since(int64_t start_ns)
+{
+    int64_t end_ns = now_ns(), elapsed = end_ns - start_ns - clock_cost_ns();
+    return elapsed > 0 ? elapsed : 1;
+}
+
+unsigned timing_cost_since(int64_t start_ns)
+{
+    int64_t elapsed = elapsed_since(start_ns);
+    return elapsed < UINT32_MAX ? elapsed : UINT32_MAX;
+}
+
+bool timing_mute(bool muted)
+{
+    bool was_muted = own.muted;
+    own.muted = muted;
+    return was_muted;
+}
+
+void timing_begin(struct timing *timing, const struct subject *subject)
+{
+    *timing = (struct timing){0};
+    if (!process_start() || !record_wanted || own.muted)
+        return;
+    struct tally *tally = timing->tally = tally_for(subject, own.depth > 0);
+    if (unlikely(!tally))
+        return;
+    if (own.depth++ == 0) {
+        own.required_start_ns = 0;
+        own.nested_saved_ns = 0;
+    }
+    bool shared = !tally->key.thread;
+    timing->sampled = !shared && tally->row->count >= tally->next_sample;
+    if (unlikely(timing->sampled || shared || tally->typical_ns >= ALWAYS_TIME_NS))
+        timing->start_ns = now_ns();
+}
+
+void timing_require(struct timing *timing)
+{
+    if (!timing->tally)
+        return;
+    if (!timing->start_ns)
+        timing->start_ns = now_ns();
+    if (!own.required_start_ns)
+        own.required_start_ns = timing->start_ns;
+}
+
+/* A random gap, so that samples do not fall into step with the program's loop. */
+static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
+{
+    uint64_t affordable = sample_cost_ns / (SAMPLING_NS + tally->typical_ns / 100);
+    uint64_t gradual = tally->row->count / 32; /* the first calls all have their site */
+    uint64_t mean = affordable < gradual ? affordable : gradual;
+    own.random = own.random * 1664525 + 1013904223;
+    return (own.random >> 8) % (2 * mean + 1);
+}
+
+/* The sample's site stands for all calls since the last sample. */
+NOINLINE void sample(struct tally *tally)
+{
+    enum { LEAST_COST_NS = 500 };
+    struct record_row *row = tally->row;
+    int64_t start = now_ns();
+    if (record_is_file && !(row->flags & ROW_NESTED)) {
+        bool was_muted = timing_mute(true);
+        sites_add(tally, row->count - tally->sampled_count, row->time_ns - tally->sampled_ns);
+        timing_mute(was_muted);
+        record_touch();
+    }
+    tally->sampled_count = row->count;
+    tally->sampled_ns = row->time_ns;
+    tally->next_sample = row->count + next_gap(tally, now_ns() - start + LEAST_COST_NS);
+}
+
+/* The lesser of the last two is typical: one slow call, such as the first, is not multiplied. */
+static int64_t measure(struct tally *tally, int64_t start_ns)
+{
+    int64_t elapsed = elapsed_since(start_ns);
+    tally_add(tally, &tally->row->timed, 1);
+    if (tally->key.thread) {
+        tally->typical_ns = elapsed < tally->latest_ns ? elapsed : tally->latest_ns;
+        tally->latest_ns = elapsed;
+    }
+    return elapsed;
+}
+
+int timing_end(struct timing *timing, int status)
+{
+    struct tally *tally = timing->tally;
+    if (!tally)
+        return status;
+    struct record_row *row = tally->row;
+    bool nested = --own.depth > 0;
+    int64_t start_ns = timing->start_ns || nested ? timing->start_ns : own.required_start_ns;
+    int64_t elapsed = unlikely(start_ns) ? measure(tally, start_ns) : tally->typical_ns;
+
+    tally_add(tally, &row->count, 1);
+    if (timing->hit)
+        tally_add(tally, &row->hits, 1);
+    if (unlikely(status != 0))
+        tally_add(tally, &row->errors, 1);
+    uint64_t saved = nested ? 0 : own.nested_saved_ns;
+    if (timing->hit || timing->repeat) {
+        tally_add(tally, &row->repeats, 1);
+        int64_t real_ns = timing->hit ? timing->cost_ns : elapsed;
+        saved = real_ns > HIT_NS ? real_ns - HIT_NS : 0;
+    }
+    if (nested) {
+        own.nested_saved_ns += saved;
+    } else {
+        tally_add(tally, &row->time_ns, elapsed);
+        tally_add(tally, &row->saved_ns, saved);
+    }
+    if (unlikely(timing->sampled))
+        sample(tally);
+    return status;
+}
+
+void timing_compare(struct timing *timing, bool live, enum record_value_kind kind,
+                    struct excerpt cached, struct excerpt real, int status)
+{
+    if (!timing->tally || (status == 0 && cached.size == real.size &&
+                           memcmp(cached.bytes, real.bytes, real.size) == 0))
+        return;
+    live &= status == 0; /* an error in place of an answer is no mere change */
+    struct record_row *row = timing->tally->row;
+    uint64_t *counter = live ? &row->changes : &row->mismatches;
+    if (__atomic_fetch_add(counter, 1, __ATOMIC_RELAXED) == 0 && record_is_file) {
+        struct record_mismatch mismatch = {.live = live, .status = status, .kind = kind};
+        sites_add_mismatch(timing->tally, &mismatch, cached,
+                           status ? (struct excerpt){"", 0} : real);
+    }
+}
