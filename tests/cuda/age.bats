@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# A value that can change is never older than the maximum age.
+# shellcheck disable=SC2154 # Bats and ask.bash set the variables
+
+load ask
+
+# follows KEY QUERY: a change of KEY is hidden while the answer is kept, and shows once it is old.
+follows() {
+    preloaded ask-12 launch "$2" "set 0 $1 7" "$2"
+    [ "${lines[1]%|*}" = "${lines[2]%|*}" ]
+    same PROPCACHE_MAX_AGE=20ms ask-12 launch "$2" "set 0 $1 7" 'sleep_ms 21' "$2"
+    [ "${lines[1]%|*}" != "${lines[2]%|*}" ]
+}
+
+@test "the five attributes that can change are live" {
+    for attribute in "${LIVE_ATTRIBUTES[@]}"; do
+        follows "$attribute" "attribute $attribute 0"
+    done
+}
+
+@test "attributes newer than the headers are live" {
+    follows 250 'attribute 250 0'
+}
+
+@test "attributes beyond the library's table are forwarded" {
+    same ask-driver init 'attribute 280 0' 'set 0 280 7' 'attribute 280 0'
+    ended_with 'attribute 280 0 -> 0 7'
+}
+
+@test "names and PCI ids are live" {
+    follows "$MODEL" 'name 0 64'
+    follows "$BUS" 'bus_id 0 16'
+    follows "$BUS" "attribute $BUS 0"
+}
+
+@test "structs are live" {
+    for query in 'props 0' 'props_v2 0' 'old_props 0'; do
+        follows "$CLOCK" "$query"
+    done
+}
+
+@test "a static runtime's struct and runtime 13's are live" {
+    for program in ask-{static,13}; do
+        same PROPCACHE_MAX_AGE=20ms "$program" 'props 0' "set 0 $CLOCK 7; set 0 $MODEL 7" \
+            'sleep_ms 21' 'props 0'
+        ended_with 'props 0 -> 0 Fake GPU 7,'
+    done
+}
+
+@test "a fixed attribute outlasts any maximum age" {
+    for age in 0 1ms; do
+        same PROPCACHE_MAX_AGE=$age ask-driver init 'repeat 3 attribute 1 0; sleep_ms 10'
+        reached attribute1 1
+    done
+}
+
+@test "at a maximum age of 0 no live value is kept" {
+    same PROPCACHE_MAX_AGE=0 ask-12 launch "each 9 set 0 $CLOCK i; set 0 $MODEL i; props 0; \
+        attribute $CLOCK 0; old_props 0; name 0 64"
+    ended_with 'name 0 64 -> 0 Fake GPU 8'
+}
+
+@test "the maximum age is one second by default" {
+    unset PROPCACHE_MAX_AGE
+    preloaded ask-driver init "attribute $CLOCK 0" "set 0 $CLOCK 7" 'sleep_ms 100' \
+        "attribute $CLOCK 0" 'sleep_ms 901' "repeat 50 attribute $CLOCK 0"
+    contains "${lines[2]}" '-> 0 1980000'
+    contains "${lines[3]}" '-> 0 7'
+    reached attribute13 2
+}
+
+@test "ages do not add up: a struct is not made of cached attributes" {
+    same ask-12 init "attribute $CLOCK 0" "set 0 $CLOCK 7" 'props 0'
+    ended_with 'props 0 -> 0 Fake GPU 0, runtime 12090, clock 7,'
+}
+
+@test "a failed refresh gives its error, and not the old answer" {
+    same PROPCACHE_MAX_AGE=20ms ask-12 'props 0' 'sleep_ms 21' 'fail attribute13 999 1000' \
+        "repeat 2 props 0; last_error; attribute $CLOCK 0"
+    ended_with "attribute $CLOCK 0 -> 999"
+}
+
+@test "a refresh that hangs holds up no other thread, and gives none the old answer" {
+    for query in 'cudaGetDeviceProperties props 0' "attribute13 attribute $CLOCK 0"; do
+        function=${query%% *} step=${query#* }
+        same PROPCACHE_MAX_AGE=20ms ask-12 launch "$step" "set 0 $CLOCK 7; sleep_ms 21" \
+            "block $function" "background $step" "await $function" "$step" "release $function" join
+        [[ ${lines[2]} != *1980000* ]]
+    done
+}
+
+@test "an answer's age counts from before the real call" {
+    same PROPCACHE_MAX_AGE=50ms ask-12 launch 'props 0; sleep_ms 51' 'block attribute87' \
+        'background props 0' 'await attribute87' "set 0 $CLOCK 7; sleep_ms 51" \
+        'release attribute87' join 'props 0'
+    ended_with 'props 0 -> 0 Fake GPU 0, runtime 12090, clock 7,'
+}
