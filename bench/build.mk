@@ -1,0 +1,51 @@
+# The demo and the benchmarks.
+
+include scripts/gpu/kit.mk
+
+BENCH_FLAGS ?=
+BENCH_OBJECTS := $(BUILD)/obj/kit/bench
+HARNESS := $(BENCH_OBJECTS)/calls/harness.o $(KIT_DEVICE)
+LIMIT := $(KIT)/lib/liblimit.so
+BENCH_PROGRAMS := $(addprefix $(KIT)/bench/,bystander driver nvml opencl)
+BASELINES := $(LIMIT) $(KIT)/lib/libmutex.so $(KIT)/lib/libempty.so
+
+$(LIMIT): bench/baselines/limit.c
+$(KIT)/lib/libmutex.so: bench/baselines/mutex_preload.c
+$(BASELINES): | $(HEADERS) $(WHEELS)
+	$(call KIT_COMPILE,$(call cuda_headers,12)) -fPIC -fno-plt -shared -Wl,-soname,$(@F) $(LDFLAGS) \
+	    -x c $(or $^,/dev/null)
+
+$(KIT)/bench/driver: $(LIMIT) $(FAKES)/libcuda.so.1
+$(KIT)/bench/nvml: $(FAKES)/libnvidia-ml.so.1
+$(KIT)/bench/opencl: $(KIT)/lib/libOpenCL.so.1
+$(BENCH_PROGRAMS): $(KIT)/bench/%: $(BENCH_OBJECTS)/calls/%.o $(HARNESS)
+	$(call KIT_LINK)
+
+$(RUNTIMES:%=$(KIT)/bench/%): $(KIT)/bench/%: bench/calls/runtime.c bench/baselines/by_hand.c \
+    $(HARNESS) $(LIMIT)
+	$(call LINK_WITH_RUNTIME,$*)
+$(KIT)/bench/static-fake: $(RUNTIME_static-fake)
+
+$(KIT)/bench/demo $(KIT)/bench/memory: $(KIT)/bench/%: bench/%.c | $(HEADERS) $(DEPS)/cuda13 \
+    $(KIT)/lib/libcudart.so.12
+	$(call LINK_WITH_RUNTIME,shared-12)
+$(KIT)/bench/memory: $(KIT_DEVICE)
+
+BENCH_SOURCES := $(patsubst %,$(KIT)/%,$(wildcard bench/*/*.py))
+$(BENCH_SOURCES): $(KIT)/%: %
+	install -D -m 644 $< $@
+
+DEMO_FILES := $(addprefix $(KIT)/,libpropcache.so bench/demo check/find_gpu) $(KIT_FAKES)
+KIT_FILES += $(DEMO_FILES) $(BASELINES) $(BENCH_PROGRAMS) $(RUNTIMES:%=$(KIT)/bench/%) \
+    $(KIT)/bench/memory $(BENCH_SOURCES)
+
+.PHONY: demo bench bench-instructions
+demo: $(DEMO_FILES) ## run one program without and with the library
+	@bench/demo.sh $(KIT)
+
+bench: kit-files ## measure everything; BENCH_FLAGS=--help tells how to choose
+	@python3 $(KIT)/bench/suite --output $(BUILD)/bench $(BENCH_FLAGS)
+
+bench-instructions: kit-files ## count the instructions of each kind of hit; needs valgrind
+	@python3 $(KIT)/bench/suite/instructions.py bench/instructions.json $(BENCH_FLAGS) \
+	    --compiler "$$($(CC) --version | head -n 1), $$($(CC) -dumpmachine), $(CFLAGS)"

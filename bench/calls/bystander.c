@@ -1,0 +1,36 @@
+/* What a program without a GPU does: it looks up symbols, and starts other programs. */
+#include "harness.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void *libc;
+
+static int run(char *const *command)
+{
+    pid_t child;
+    int status = posix_spawn(&child, command[0], NULL, NULL, command, environ);
+    if (status == 0)
+        waitpid(child, &status, 0);
+    return status;
+}
+
+LOOP(look_up, !dlsym(libc, "puts"))
+LOOP(look_up_default, !dlsym(RTLD_DEFAULT, "puts"))
+LOOP(look_up_similar, !dlsym(libc, "cuserid"))
+LOOP(start_true, run((char *[]){"/bin/true", NULL}))
+LOOP(start_bash, run((char *[]){"/bin/bash", "-c", ":", NULL}))
+
+static const struct work works[] = {
+    WORK(look_up),    WORK(look_up_default), WORK(look_up_similar),
+    WORK(start_true), WORK(start_bash),      {0},
+};
+
+int main(int argc, char **argv)
+{
+    libc = dlopen(LIBC_SO, RTLD_NOW);
+    return serve(works, argc, argv);
+}

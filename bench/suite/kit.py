@@ -1,0 +1,58 @@
+"""The prebuilt programs around this file, and the environments that they run in."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+import subprocess
+from pathlib import Path
+
+KIT = Path(__file__).resolve().parents[2]
+
+# Programs run in KIT, and these are relative: the loader splits its lists at spaces and colons.
+CACHED = {"LD_PRELOAD": "./libpropcache.so"}
+EMPTY = {"LD_PRELOAD": "lib/libempty.so"}
+MUTEX = {"LD_PRELOAD": "lib/libmutex.so"}
+FAKES = {"LD_LIBRARY_PATH": "fakes:fakes/opencl"}
+
+
+def environment(settings: dict[str, str]) -> dict[str, str]:
+    """This process's own, without what would change a result."""
+    unwanted = ("PROPCACHE_", "FAKE_", "LD_PRELOAD")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+    return {"OCL_ICD_FILENAMES": "libnvidia-opencl.so.1", **kept, **settings}
+
+
+def output_of(command: list[str], settings: dict[str, str]) -> str:
+    return subprocess.check_output(
+        command, cwd=KIT, env=environment(settings), text=True, timeout=120
+    ).strip()
+
+
+def find_gpu() -> str | None:
+    try:
+        return output_of(["check/find_gpu"], {})
+    except subprocess.CalledProcessError:
+        return None
+
+
+def processors() -> list[int]:
+    """Those that this process may use: one of each core first, and busy processor 0 last."""
+
+    def siblings_above(cpu: int) -> int:
+        path = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
+        siblings = re.findall(r"\d+", path.read_text()) if path.exists() else []
+        return sum(int(sibling) > cpu for sibling in siblings)
+
+    return sorted(os.sched_getaffinity(0), key=lambda cpu: (siblings_above(cpu), -cpu))
+
+
+def describe_host() -> str:
+    cpuinfo = Path("/proc/cpuinfo").read_text()
+    model = re.search(r"model name\s*: (.*)", cpuinfo)
+    cores = len(set(re.findall(r"physical id\s*: (\d+).*?core id\s*: (\d+)", cpuinfo, re.DOTALL)))
+    return (
+        f"{model[1] if model else platform.machine()}, {len(processors())} processors"
+        f"{f' on {cores} cores' if cores else ''}; {' '.join(platform.libc_ver())}"
+    )

@@ -1,0 +1,314 @@
+"""What is measured, and what each figure must reach. A section's docstring titles its table."""
+
+from __future__ import annotations
+
+import ctypes.util
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib.util import find_spec
+
+from kit import CACHED, EMPTY, FAKES, KIT, MUTEX, output_of
+from results import LIBRARY, LIMIT, PLAIN, Row
+from session import Contender, Session
+
+NO_PRELOAD, EMPTY_PRELOAD, MUTEX_PRELOAD = "no preload", "empty preload", "mutex preload"
+BY_HAND, PROFILE = "moved out by hand", "profile"
+RIVALS = ("MegEngine", "Thrust", "ND4J", "MindSpore")
+
+
+def pair(program: str, work: str, limit: str = "") -> dict[str, Contender]:
+    """Without and with the library; and the limit, in the same process as the library."""
+    contenders = {PLAIN: Contender(program, work), LIBRARY: Contender(program, work, CACHED)}
+    return {**contenders, LIMIT: Contender(program, limit, CACHED)} if limit else contenders
+
+
+def runtimes(session: Session) -> dict[str, str]:
+    """The program of each runtime, by name. The one static fake stands for runtime 12."""
+    programs = {f"{kind} {n}": f"{kind}-{n}" for kind in ("shared", "static") for n in (11, 12, 13)}
+    if session.simulated:
+        programs.update({"static 11": "none", "static 12": "static-fake", "static 13": "none"})
+    for name, program in list(programs.items()):
+        if not (KIT / "bench" / program).exists():
+            session.skip(f"{name} runtime: not in the kit")
+            del programs[name]
+    return programs
+
+
+def plural(count: int, one: str, many: str) -> str:
+    return f"{count} {one if count == 1 else many}"
+
+
+def with_threads(name: str, threads: int) -> str:
+    return f"{name}, {plural(threads, 'thread', 'threads')}"
+
+
+def percent_over(row: Row, contender: str, baseline: str) -> float:
+    return 100 * (row.ratio(contender, baseline) - 1)
+
+
+def never_slower(session: Session, kind: str, rows: list[Row]) -> None:
+    worst = min(rows, key=lambda row: row.speedup)
+    session.at_least(1, f"Least speed-up of a cached {kind} call: {worst.name}", worst.speedup)
+
+
+@contextmanager
+def profiling() -> Iterator[dict[str, str]]:
+    with tempfile.TemporaryDirectory() as records:
+        yield {**CACHED, "PROPCACHE_MODE": "profile", "PROPCACHE_RECORD": records}
+
+
+def driver(session: Session) -> None:
+    """One call of the driver"""
+    rows = {
+        work: session.compare(name, pair("driver", work, limit), copies=3)
+        for work, name, limit in (
+            ("fixed", "cuDeviceGetAttribute, fixed", "fixed_limit"),
+            ("fixed_looked_up", "cuDeviceGetAttribute, fixed, by dlsym", "fixed_limit"),
+            ("multiprocessors", "cuDeviceGetAttribute, SM count", "fixed_limit"),
+            ("clock_rate", "cuDeviceGetAttribute, clock", "live_limit"),
+            ("memory_clock_rate", "cuDeviceGetAttribute, memory clock", "live_limit"),
+            ("compute_mode", "cuDeviceGetAttribute, compute mode", "live_limit"),
+            ("old_properties", "cuDeviceGetProperties", ""),
+            ("name", "cuDeviceGetName", ""),
+            ("bus_id", "cuDeviceGetPCIBusId", ""),
+        )
+    }
+    rows["fixed"].chart = rows["clock_rate"].chart = "calls"
+    for row in rows["clock_rate"], rows["memory_clock_rate"]:
+        session.at_least(20_000, f"{row.name}: speed-up", row.speedup)
+    for row in rows["fixed"], rows["fixed_looked_up"]:
+        session.at_most(2, f"{row.name}: beside the limit", row.ratio(LIBRARY, LIMIT))
+    never_slower(session, "driver", list(rows.values()))
+
+
+def runtime(session: Session) -> None:
+    """One call of a runtime"""
+    speedups = {"shared 11": 30_000, "shared 12": 30_000, "static 12": 8_000}
+    cached: list[Row] = []
+    for name, program in runtimes(session).items():
+        shared = name.startswith("shared")
+        contenders = pair(program, "properties", "properties_limit")
+        row = session.compare(f"cudaGetDeviceProperties, {name}", contenders, copies=3)
+        if name in speedups:
+            session.at_least(speedups[name], f"{row.name}: speed-up", row.speedup)
+        if name in ("shared 12", "static 12", "shared 13"):
+            row.chart = "calls"
+        if shared:
+            session.at_most(1.3, f"{row.name}: beside the limit", row.ratio(LIBRARY, LIMIT))
+        cached.append(row)
+
+        for work, state, speedup in (("device", "a", 2), ("device_without_context", "no", 40)):
+            if shared:
+                title = f"cudaGetDevice, {state} context, {name}"
+                cached.append(row := session.compare(title, pair(program, work)))
+                session.at_least(speedup, f"{row.name}: speed-up", row.speedup)
+                row.chart = "calls" if name == "shared 12" else ""
+        for work, attribute in (("fixed", "fixed"), ("clock_rate", "clock")):
+            title = f"cudaDeviceGetAttribute, {attribute}, {name}"
+            cached.append(session.compare(title, pair(program, work)))
+        session.dismiss_workers()
+    never_slower(session, "runtime", cached)
+
+
+def threads(session: Session) -> None:
+    """cudaGetDeviceProperties from many threads: one call"""
+    most = session.most_threads
+    for name, program in runtimes(session).items():
+        if name not in ("shared 11", "shared 12", "static 12"):
+            continue
+        contenders = pair(program, "properties", "properties_limit")
+        if name == "shared 12":
+            contenders[MUTEX_PRELOAD] = Contender(program, "properties", MUTEX)
+        one, many = (
+            session.compare(with_threads(name, count), contenders, threads=count)
+            for count in (1, most)
+        )
+        what = f"cudaGetDeviceProperties, {many.name}"
+        if name.startswith("shared"):
+            session.at_most(1.2, f"{what}: beside one thread", many[LIBRARY] / one[LIBRARY])
+        if MUTEX_PRELOAD in contenders:
+            gain = many.ratio(MUTEX_PRELOAD, LIBRARY)
+            session.at_least(20, f"{what}: throughput beside the mutex preload", gain)
+            title = f"{many.name}, for longer than the maximum age"
+            library = {LIBRARY: contenders[LIBRARY]}
+            session.compare(title, library, threads=most, seconds=1.1, repeats=3)
+
+
+def rivals(session: Session) -> None:
+    """cudaGetDevice, then the struct, of shared runtime 12, beside caches written by hand"""
+    contenders = {
+        **pair("shared-12", "current", "current_limit"),
+        MUTEX_PRELOAD: Contender("shared-12", "current", MUTEX),
+        **{rival: Contender("shared-12", rival.lower()) for rival in RIVALS},
+    }
+    for count in (count for count in (1, 2, 4, 8, 16) if count <= session.most_threads):
+        title = plural(count, "thread", "threads")
+        row = session.compare(title, contenders, threads=count, repeats=7)
+        row.chart = "rivals"
+        for rival in ("Thrust", "MegEngine") if count in (1, session.most_threads) else ():
+            name = f"cudaGetDevice and the struct, {title}: speed-up over {rival}'s way"
+            session.at_least(1, name, row.ratio(rival, LIBRARY))
+
+
+def launches(session: Session) -> None:
+    """A loop that asks for the properties, then launches a small kernel: one turn"""
+    for name, program in runtimes(session).items():
+        contenders = pair(program, "ask_then_launch")
+        contenders[BY_HAND] = Contender(program, "only_launch")
+        title = f"{name}, 1 process"
+        row = session.compare(title, contenders, seconds=0.03)
+        if name.endswith("12"):
+            over = percent_over(row, LIBRARY, BY_HAND)
+            session.at_most(10, f"Query and launch, {name}: over the loop fixed by hand", over, "%")
+        session.compare(f"{name}, 8 processes", contenders, processes=8, seconds=0.1, repeats=3)
+        session.dismiss_workers()
+
+
+def programs(session: Session) -> None:
+    """A whole program of 1,000 queries and launches, from start to exit"""
+
+    def run(program: str, work: str, settings: dict[str, str], _turn: int) -> float:
+        start = time.perf_counter_ns()
+        count = "10" if session.quick else "1000"
+        output_of([f"bench/{program}", work, count], {**session.base, **settings})
+        return time.perf_counter_ns() - start
+
+    for name, program in runtimes(session).items():
+        if name.endswith("12"):
+            samplers: dict[str, Callable[[int], float]] = {
+                PLAIN: partial(run, program, "ask_then_launch", {}),
+                LIBRARY: partial(run, program, "ask_then_launch", CACHED),
+                BY_HAND: partial(run, program, "only_launch", {}),
+            }
+            session.take_turns(name, samplers, repeats=3)
+
+
+def vendors(session: Session) -> None:
+    """One call of OpenCL or NVML"""
+    rows = []
+    if session.simulated or ctypes.util.find_library("nvidia-opencl"):
+        clock = session.compare("clGetDeviceInfo, clock", pair("opencl", "clock_rate"))
+        session.at_least(10_000, f"{clock.name}: speed-up", clock.speedup)
+        clock.chart = "calls"
+        rows += [clock] + [
+            session.compare(f"clGetDeviceInfo, {work}", pair("opencl", work))
+            for work in ("fixed", "name")
+        ]
+    else:
+        session.skip("OpenCL: libnvidia-opencl.so.1 is not installed")
+    rows.append(session.compare("nvmlDeviceGetMaxClockInfo", pair("nvml", "max_clock")))
+    rows[-1].chart = "calls"
+    never_slower(session, "OpenCL or NVML", rows)
+
+
+def has_modules(session: Session, name: str, *modules: str) -> bool:
+    found = not session.simulated and all(map(find_spec, modules))
+    if not found:
+        session.skip(f"{name}: needs a GPU, and Python's {' and '.join(modules)}")
+    return found
+
+
+def frameworks(session: Session) -> None:
+    """One call, or one training step, from Python"""
+    for name, module, speedup in (
+        ("Triton's get_device_properties", "triton", 200),
+        ("CuPy's getDeviceProperties", "cupy", 50),
+    ):
+        if has_modules(session, name, module):
+            row = session.compare(name, pair(f"calls/frameworks.py {module}", module))
+            session.at_least(speedup, f"{name}: speed-up", row.speedup)
+            row.chart = "calls"
+
+    name, program = "PyTorch's ResNet-18 training step", "calls/frameworks.py pytorch"
+    if has_modules(session, name, "torch", "torchvision"):
+        with profiling() as settings:
+            contenders = {**pair(program, "step"), PROFILE: Contender(program, "step", settings)}
+            row = session.compare(name, contenders, seconds=0.1, repeats=32, copies=4)
+        row.chart = "calls"
+        noise = 100 * (row.spread(PLAIN) + row.spread(LIBRARY))
+        slower = percent_over(row, LIBRARY, PLAIN)
+        session.at_most(noise, f"{name}: slower by (the bound is the noise)", slower, "%")
+        session.at_most(2, f"{name}: added by profiling", percent_over(row, PROFILE, PLAIN), "%")
+
+
+def profile(session: Session) -> None:
+    """One cheap call while profiling"""
+    with profiling() as settings:
+        for name, program, work in (
+            ("cuDeviceGetAttribute", "driver", "fixed"),
+            ("cudaGetDevice", "shared-12", "device"),
+        ):
+            contenders = {
+                NO_PRELOAD: Contender(program, work),
+                PROFILE: Contender(program, work, settings),
+            }
+            for count in (1, session.most_threads):
+                row = session.compare(with_threads(name, count), contenders, threads=count)
+                added = row[PROFILE] - row[NO_PRELOAD]
+                session.at_most(50, f"{row.name}: added by profiling", added, "ns")
+
+
+def devices(session: Session) -> None:
+    """cudaGetDeviceProperties on many devices: one hit"""
+    session.simulated = True
+    settings = {**CACHED, **FAKES, "FAKE_LATENCY": "0", "FAKE_DEVICES": "80"}
+    contenders = {
+        "one device": Contender("shared-12", "one_device", settings),
+        "80 in turn": Contender("shared-12", "each_device", settings),
+    }
+    row = session.compare("shared 12", contenders, copies=3)
+    session.at_most(1.5, "80 devices in turn: beside one", row.ratio("80 in turn", "one device"))
+
+
+def bystanders(session: Session) -> None:
+    """A program that uses no GPU"""
+    preloads = {NO_PRELOAD: {}, EMPTY_PRELOAD: EMPTY, LIBRARY: CACHED}
+    session.simulated = False
+    for name, work, baseline, bound in (
+        ("dlsym(libc, puts)", "look_up", NO_PRELOAD, 10),
+        ("dlsym(libc, cuserid)", "look_up_similar", NO_PRELOAD, 10),
+        ("dlsym(RTLD_DEFAULT, puts)", "look_up_default", NO_PRELOAD, 10),
+        ("Start-up of true", "start_true", EMPTY_PRELOAD, 5),
+        ("Start-up of bash", "start_bash", EMPTY_PRELOAD, 5),
+    ):
+        contenders = {
+            label: Contender("bystander", work, {"LD_LIBRARY_PATH": "", **preload})
+            for label, preload in preloads.items()
+        }
+        row = session.compare(name, contenders, seconds=0.005, repeats=70, copies=7)
+        session.at_most(bound, f"{name}: over {baseline}", percent_over(row, LIBRARY, baseline), "%")
+
+
+def memory(session: Session) -> None:
+    """Memory, after every query of each device"""
+
+    def read(column: int, count: int, preload: dict[str, str], _turn: int) -> float:
+        settings = {**FAKES, "FAKE_DEVICES": "80", **preload}
+        return float(output_of(["bench/memory", str(count)], settings).split()[column])
+
+    session.simulated = True
+    for column, kind in enumerate(("Private dirty pages", "Heap in use")):
+        added = {}
+        for count in (0, 1, 80):
+            samplers: dict[str, Callable[[int], float]] = {
+                EMPTY_PRELOAD: partial(read, column, count, EMPTY),
+                LIBRARY: partial(read, column, count, CACHED),
+            }
+            title = f"{kind}, {plural(count, 'device', 'devices')}"
+            row = session.take_turns(title, samplers, repeats=9, unit="B")
+            added[count] = row[LIBRARY] - row[EMPTY_PRELOAD]
+        each = (added[80] - added[1]) / 79
+        session.at_most(64 * 1024, f"{kind}: added, apart from devices", added[1] - each, "B")
+        session.at_most(16 * 1024, f"{kind}: added for each device", each, "B")
+
+
+SECTIONS = {
+    section.__name__: section
+    for section in (
+        *(runtime, driver, vendors, frameworks, threads, rivals, launches, programs),
+        *(profile, devices, bystanders, memory),
+    )
+}

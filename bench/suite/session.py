@@ -1,0 +1,137 @@
+"""Lets contenders take turns at a work, and collects the results.
+
+Each contender is a process that stays alive and speaks the protocol of calls/harness.h.
+"""
+
+from __future__ import annotations
+
+import select
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from kit import FAKES, KIT, environment, processors
+from results import Results, Row, Target
+
+PATIENCE_SECONDS = 120
+
+
+class Worker:
+    def __init__(self, program: str, settings: dict[str, str]) -> None:
+        self.program = program
+        self.ready = False
+        interpreter = [sys.executable] if ".py" in program else []
+        self.process = subprocess.Popen(
+            interpreter + f"bench/{program}".split(),
+            cwd=KIT,
+            env=environment(settings),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+        )
+
+    def send(self, request: str) -> None:
+        assert self.process.stdin
+        self.process.stdin.write(f"{request}\n".encode())
+
+    def receive(self) -> bytes:
+        pipe = self.process.stdout
+        assert pipe
+        line: bytes = pipe.readline() if select.select([pipe], [], [], PATIENCE_SECONDS)[0] else b""
+        if not line:
+            raise ChildProcessError(f"{self.program} gave no answer")
+        return line
+
+    def await_ready(self) -> None:
+        self.ready = self.ready or bool(self.receive())
+
+
+@dataclass
+class Contender:
+    program: str
+    work: str
+    settings: dict[str, str] = field(default_factory=dict)
+
+
+class Session:
+    def __init__(self, results: Results, table: str, quick: bool) -> None:
+        self.results = results
+        self.quick = quick
+        self.cpus = processors()
+        self.most_threads = min(16, len(self.cpus))
+        self.base = {**FAKES, "FAKE_LATENCY": "1"} if results.simulated else {}
+        self.simulated = results.simulated  # of the rows and targets that are added now
+        self.table = table
+        self.workers: dict[str, Worker] = {}
+
+    def compare(
+        self,
+        name: str,
+        contenders: dict[str, Contender],
+        *,
+        threads: int = 1,
+        processes: int = 1,
+        seconds: float = 0.02,
+        repeats: int = 9,
+        copies: int = 1,
+    ) -> Row:
+        """Nanoseconds a call. Copies of a process take turns too: each has its own addresses."""
+        if self.quick:
+            seconds, copies = 0.002, 1
+
+        def sample(contender: Contender, teams: list[list[Worker]], turn: int) -> float:
+            team = teams[turn % copies]
+            for place, worker in enumerate(team):
+                cpus = (self.cpus[(place + i) % len(self.cpus)] for i in range(threads))
+                worker.send(f"{contender.work} {turn} {seconds} {' '.join(map(str, cpus))}")
+            return statistics.harmonic_mean([float(worker.receive()) for worker in team])
+
+        samplers: dict[str, Callable[[int], float]] = {}
+        for label, contender in contenders.items():
+            teams = [
+                [self.worker(contender, copy * processes + place) for place in range(processes)]
+                for copy in range(copies)
+            ]
+            samplers[label] = partial(sample, contender, teams)
+        for worker in self.workers.values():
+            worker.await_ready()
+        row = self.take_turns(name, samplers, repeats)
+        row.threads = threads
+        return row
+
+    def take_turns(
+        self, name: str, samplers: dict[str, Callable[[int], float]], repeats: int, unit: str = "ns"
+    ) -> Row:
+        row = Row(self.table, name, {label: [] for label in samplers}, unit)
+        row.simulated = self.simulated
+        for turn in range(2 if self.quick else repeats):
+            for label in reversed(samplers) if turn % 2 else samplers:
+                row.samples[label].append(samplers[label](turn))
+        self.results.rows.append(row)
+        return row
+
+    def at_least(self, bound: float, name: str, figure: float, unit: str = "×") -> None:
+        self.results.targets.append(Target(name, figure, unit, bound, None, self.simulated))
+
+    def at_most(self, bound: float, name: str, figure: float, unit: str = "×") -> None:
+        self.results.targets.append(Target(name, figure, unit, None, bound, self.simulated))
+
+    def skip(self, what: str) -> None:
+        if what not in self.results.skipped:
+            self.results.skipped.append(what)
+
+    def worker(self, contender: Contender, copy: int) -> Worker:
+        key = f"{contender.program} {contender.settings} {copy}"
+        if key not in self.workers:
+            self.workers[key] = Worker(contender.program, {**self.base, **contender.settings})
+        return self.workers[key]
+
+    def dismiss_workers(self) -> None:
+        for worker in self.workers.values():
+            worker.process.kill()
+        for worker in self.workers.values():
+            worker.process.communicate()
+        self.workers.clear()

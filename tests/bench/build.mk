@@ -1,0 +1,7 @@
+# The kit's files are listed after this file is read, so the tests ask for it by name.
+
+TEST_NEEDS += kit-files $(BUILD)/tests/bench/libwrong.so
+
+$(BUILD)/tests/bench/libwrong.so: tests/bench/wrong_answer.c
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -shared $(LDFLAGS) -o $@ $< -ldl
