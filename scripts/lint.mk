@@ -1,0 +1,40 @@
+# The formatters, linters and type checkers. CI runs `make lint`.
+
+sources = $(sort $(shell find shim cli tests bench scripts -type f \( -false $(1:%=-o -name '%') \)))
+C_FILES = $(call sources,*.c *.h *.cu)
+SHELL_FILES = .ci/run $(call sources,*.sh *.bash *.bats)
+PYTHON_FILES = $(call sources,*.py)
+PYTHON_TOOLS := PYTHONPATH=$(DEPS)/linters python3 -m
+
+# Where programs that are built with flags of their own find their headers.
+TIDY_FLAGS += -Ishim -Itests/fakes
+
+$(DEPS)/linters:
+	@$(FETCH) wheels $@ 'ruff==0.14.*' 'mypy==1.18.*' mypy_extensions pathspec typing_extensions
+
+.PHONY: format lint lint-format lint-tidy lint-shell lint-python lint-types
+format: $(DEPS)/linters ## format the C and Python files
+	clang-format -i $(C_FILES)
+	$(DEPS)/linters/bin/ruff format --quiet $(PYTHON_FILES)
+
+lint: lint-format lint-tidy lint-shell lint-python lint-types ## run every linter and type checker
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-tidy: all
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I {} \
+	    clang-tidy --quiet {} -- $(ALL_CPPFLAGS) $(TIDY_FLAGS) -std=gnu11 -fno-caret-diagnostics
+
+lint-shell:
+	@shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+
+lint-python: $(DEPS)/linters
+	@$(DEPS)/linters/bin/ruff check --quiet $(PYTHON_FILES)
+	@$(DEPS)/linters/bin/ruff format --quiet --check $(PYTHON_FILES)
+	@$(PYTHON_TOOLS) mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
+	    $(filter-out tests/%,$(PYTHON_FILES))
+
+lint-types:
+	$(MAKE) --silent CC=gcc CFLAGS='-O2 -Werror' BUILD=$(BUILD)/lint-gcc all
+	$(MAKE) --silent CC=clang CFLAGS='-O2 -Werror' BUILD=$(BUILD)/lint-clang all
