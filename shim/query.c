@@ -18,7 +18,7 @@ static unsigned slot_of(const struct query *query)
 static bool copy_answer(const struct query *query, struct answer *answer)
 {
     int number = load_relaxed(&answer->number);
-    if (query->kind == VALUE_NUMBER)
+    if (query->out && query->kind == VALUE_NUMBER)
         *(int *)query->out = number;
     else if (query->out && !value_copy(answer_value(answer), query->out))
         return false;
