@@ -80,9 +80,8 @@ load ask
 }
 
 @test "a struct's size is learned right from a first answer full of any byte" {
-    for byte in 0x00 0x55 0x5a 0xa5 0xaa 0xff; do
-        same ask-12 "set 0 $FILLER $byte" 'repeat 2 props_v2 0; props_v2 1'
-    done
+    same ask-12 "each 256 fork set 0 $FILLER i; repeat 2 props_v2 0; props_v2 1"
+    ended_with 'props_v2 1 -> 0'
 }
 
 @test "a hole in a struct stays unwritten" {

@@ -78,9 +78,11 @@ switches() {
 }
 
 @test "a switch made by a second, static runtime is seen" {
-    same ask-12 'repeat 2 get_device' "load $MODULES/static.so" 'set_device 2' \
-        "load $MODULES/12.so" 'repeat 2 get_device'
-    ended_with 'get_device -> 0 2'
+    for device_before in '' 'set_device 1'; do
+        same ask-12 "$device_before" 'repeat 2 get_device' "load $MODULES/static.so" 'set_device 2' \
+            "load $MODULES/12.so" 'repeat 2 get_device'
+        ended_with 'get_device -> 0 2'
+    done
 }
 
 @test "an emulated runtime's setters switch the device" {
