@@ -39,29 +39,29 @@ unpack_packages() {
     done
 }
 
-borrowed_python() {
-    local -x LD_LIBRARY_PATH PYTHONPATH=$root/usr/lib/python3/dist-packages
-    LD_LIBRARY_PATH=$(printf '%s:' "$root"/{,usr/}lib/*-linux-gnu)
-    if [[ -z ${PIP_CERT:-} && ! -e /etc/ssl/certs/ca-certificates.crt ]]; then
-        local -x PIP_CERT=$DEPS/certificates.pem
-        cat "$root"/usr/share/ca-certificates/mozilla/*.crt >"$PIP_CERT"
+# Runs pip, from the distribution if there is none. That one stays off the build's PATH.
+pip() {
+    if ! python3 -m pip --version &>/dev/null; then
+        local root=$DEPS/pip
+        [[ -d $root/usr/lib/python3/dist-packages/pip ]] || unpack_packages python3-pip ca-certificates
+        local -x PATH=/usr/bin:$root/usr/bin:$PATH PYTHONPATH=$root/usr/lib/python3/dist-packages
+        local -x LD_LIBRARY_PATH
+        printf -v LD_LIBRARY_PATH '%s:' "$root"/{,usr/}lib/*-linux-gnu
+        LD_LIBRARY_PATH=${LD_LIBRARY_PATH%:}
+        if [[ -z ${PIP_CERT:-} && ! -e /etc/ssl/certs/ca-certificates.crt ]]; then
+            local -x PIP_CERT=$root/certificates.pem
+            cat "$root"/usr/share/ca-certificates/mozilla/*.crt >"$PIP_CERT"
+        fi
     fi
-    "$root/usr/bin/python3" "$@"
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip --quiet --disable-pip-version-check "$@"
 }
 
 unpack_wheels() {
-    local into=$1 python=python3
+    local into=$1
     shift
-    if ! python3 -m pip --version &>/dev/null; then
-        python=borrowed_python
-        [[ -x $root/usr/bin/python3 ]] || unpack_packages python3-pip python3-minimal \
-            "$(apt-cache depends python3-minimal 2>/dev/null | grep -o -m1 'python3\.[0-9]*-minimal' ||
-                echo python3)" ca-certificates
-    fi
     echo "propcache: getting $* from the Python package index, into $into" >&2
     rm -rf "$into.partial"
-    PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet --disable-pip-version-check \
-        --no-deps --no-compile --only-binary :all: --target "$into.partial" "$@" ||
+    pip install --no-deps --no-compile --only-binary :all: --target "$into.partial" "$@" ||
         fail "the download failed; run this and then make again: pip install --no-deps --target $into ${*@Q}"
     rm -rf "$into"
     mv "$into.partial" "$into"
