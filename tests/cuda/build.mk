@@ -41,3 +41,5 @@ $(REAL_PROGRAMS): $(ASK_DIR)/real-%: tests/cuda/real_runtime.c $(FAKE_HEADERS) |
 	@mkdir -p $(@D)
 	$(COMPILE) -Itests/fakes $(REAL_FLAGS) $(LDFLAGS) -o $@ $< $(CUDART_$*)/lib/libcudart.so.$** \
 	    -Wl,-rpath,$(abspath $(CUDART_$*))/lib
+
+TIDY_FLAGS += -Itests/cuda

@@ -60,3 +60,5 @@ $(FAKE_LIBRARIES): $(FAKE_CONTROL) $(FAKE_HEADERS)
 $(FAKES)/libcudart_static.a: tests/fakes/runtime.c $(FAKE_HEADERS) | $(FAKE_CONTROL) $(FAKES)/libcuda.so.1
 	$(COMPILE) -DRUNTIME=12090 -fPIC -fvisibility=hidden -c -o $(@:.a=.o) $<
 	$(AR) rcs $@ $(@:.a=.o)
+
+TIDY_FLAGS += -DRUNTIME=12090 -DCNRT=4

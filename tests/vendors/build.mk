@@ -16,6 +16,8 @@ $(DEPS)/pynvml:
 	@$(FETCH) wheels $@ 'nvidia-ml-py==12.*'
 
 JDK := $(patsubst %/bin/javac,%,$(realpath $(shell command -v javac)))
+JNI_FLAGS := -isystem $(JDK)/include -isystem $(JDK)/include/linux
+TIDY_FLAGS += $(JNI_FLAGS)
 TEST_NEEDS += $(if $(JDK),$(VENDORS_DIR)/Pool.class $(VENDORS_DIR)/libpool.so)
 
 $(VENDORS_DIR)/Pool.class: tests/vendors/Pool.java
@@ -24,4 +26,4 @@ $(VENDORS_DIR)/Pool.class: tests/vendors/Pool.java
 
 $(VENDORS_DIR)/libpool.so: tests/vendors/pool.c $(FAKES)/libcudart.so.12
 	@mkdir -p $(@D)
-	$(COMPILE) -isystem $(JDK)/include -isystem $(JDK)/include/linux -fPIC -shared -o $@ $^ $(WITH_FAKES)
+	$(COMPILE) $(JNI_FLAGS) -fPIC -shared -o $@ $^ $(WITH_FAKES)
