@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+
+load ../common
+
+# offered WORD...: what completion offers for the last word.
+offered() {
+    # shellcheck source=../../scripts/package/propcache.bash
+    source "$ROOT/scripts/package/propcache.bash"
+    COMP_WORDS=(propcache "$@") COMP_CWORD=$# COMPREPLY=()
+    _propcache
+    echo "${COMPREPLY[*]}"
+}
+
+options() {
+    "$PROPCACHE" --help | grep -o -e '--[a-z][a-z-]*' | sort -u
+}
+
+@test "completion offers commands, options, formats and programs" {
+    [[ $(offered r) == "run report" ]]
+    [[ $(offered compare --r) == --runs ]]
+    [[ $(offered profile --format j) == json ]]
+    [[ $(offered profile --format = c) == csv ]]
+    contains "$(offered run -- basenam)" basename
+    [[ -z $(offered run -- ./app --form) ]]
+}
+
+@test "completion offers every option of --help" {
+    all="$(offered -) $(offered run -) $(offered compare -) $(offered report -) --usage "
+    for option in $(options); do
+        contains "$all" "$option "
+    done
+}
+
+@test "the man page renders cleanly, and has every option and variable" {
+    need man man-db
+    plain LC_ALL=C MANWIDTH=200 man --warnings --local-file "$ROOT/scripts/package/propcache.1"
+    [[ -z $stderr ]]
+    for word in $(options) $(grep -o '"PROPCACHE_[A-Z_]*' "$ROOT/shim/settings.c" | tr -d '"'); do
+        contains "$output" "$word"
+    done
+}
