@@ -48,7 +48,7 @@ static const char usage[] = "run|profile|verify|compare -- CMD...\nreport DIR\nd
 static const char help[] =
     "Cache a program's GPU device queries, and show what they cost.\n\n"
     "  run       run CMD with the cache\n"
-    "  profile   cache nothing: what queries cost, who asks, what caching would save\n"
+    "  profile   what queries cost, who makes them, what caching would save\n"
     "  verify    would any cached answer have been wrong?\n"
     "  compare   wall time without and with the cache\n"
     "  report    read records, also of a running or killed program\n"

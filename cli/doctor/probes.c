@@ -110,8 +110,9 @@ static void time_platforms(struct stopwatch *watch, void *get_platforms, bool th
 #define FUNCTION(name) \
     (through_loader ? dlsym(watch->library, #name) : (void *)(*platforms[i])->name)
         word device = 0;
-        if (invoke((struct call){FUNCTION(clGetDeviceIDs),
-                                 {(word)platforms[i], CL_DEVICE_TYPE_ALL, 1, (word)&device}}))
+        if (!require(watch, "clGetDeviceIDs",
+                     (struct call){FUNCTION(clGetDeviceIDs),
+                                   {(word)platforms[i], CL_DEVICE_TYPE_ALL, 1, (word)&device}}))
             continue;
         for (size_t j = 0; j < COUNT(parameters); j++) {
             const char *name = parameters[j].name;

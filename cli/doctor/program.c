@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "profile/runtime.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -84,26 +85,16 @@ static bool defines(Elf *elf, const char *wanted)
     return false;
 }
 
-static bool holds(Elf *elf, const char *text)
-{
-    size_t size = 0;
-    const char *bytes = elf_rawfile(elf, &size);
-    return bytes && memmem(bytes, size, text, strlen(text));
-}
-
 /* A static runtime states no version, but it names the driver's functions that it will ask for,
  * also when it is stripped. */
 static void find_static_runtime(struct program *program, Elf *elf)
 {
-    bool has_symbols = defines(elf, "cudaGetDevice");
-    if (!has_symbols && !(holds(elf, "cudaErrorCudartUnloading") && holds(elf, "libcuda.so.1")))
+    if (!defines(elf, "cudaGetDevice") && !holds_static_runtime(elf))
         return;
-    int version = holds(elf, "cuGetProcAddress_v2") ? 12 : 11;
-    if (holds(elf, "cuCtxGetDevice_v2") && !defines(elf, "cudaGetDeviceProperties_v2"))
+    int version = holds_text(elf, "cuGetProcAddress_v2") ? 12 : 11;
+    if (holds_text(elf, "cuCtxGetDevice_v2") && !defines(elf, "cudaGetDeviceProperties_v2"))
         version = 13;
     found_runtime(program, "static", version);
-    if (!has_symbols)
-        found(program, "is stripped, so a profile cannot tell its own code from the runtime's");
 }
 
 static const char *loader_of(Elf *elf)

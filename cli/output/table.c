@@ -58,6 +58,14 @@ static bool is_minor(const struct profile *profile, struct cost cost, size_t pro
     return cost.count <= 3 * processes && cost.time_ns < 0.01 * profile->thread_ns;
 }
 
+/* A function that is only timed can still gain, from the queries that it makes of the driver. */
+static const char *hits_of(const struct query *query, bool cached)
+{
+    if (query->cacheable)
+        return grouped(cached ? query->hits : query->repeats);
+    return query->saved_ns > 0 ? "in driver" : "-";
+}
+
 static void write_queries(const struct output *output, const struct profile *profile)
 {
     bool cached = profile->mode == MODE_CACHE,
@@ -79,11 +87,9 @@ static void write_queries(const struct output *output, const struct profile *pro
         }
         shown++;
         double share = share_of_wall(profile, query->cost.time_ns);
-        const char *hits = grouped(cached ? query->hits : query->repeats);
         GRID_ROW(&grid, query->function, query->attribute, optional(query->device),
-                 grouped(query->cost.count), query->cacheable ? hits : "-",
-                 unless_zero(query->errors), duration(query->cost.time_ns), percent(share),
-                 bar(share));
+                 grouped(query->cost.count), hits_of(query, cached), unless_zero(query->errors),
+                 duration(query->cost.time_ns), percent(share), bar(share));
     }
     if (hidden)
         GRID_ROW(&grid, format("(%s more)", grouped(hidden)), "", "", grouped(rest.count), "", "",

@@ -1,14 +1,15 @@
 #include "profile/sites.h"
 
 #include "base/text.h"
+#include "profile/runtime.h"
 
 #include <string.h>
 
-enum { MAX_PLACES = 4 * RECORD_FRAMES }; /* with inlined functions */
+enum { MAX_FRAMES = 4 * RECORD_FRAMES }; /* with inlined functions */
 
 /* A native stack, innermost first. */
 struct trace {
-    const struct place *places[MAX_PLACES];
+    const struct frame *frames[MAX_FRAMES];
     int depth;
     int site; /* the user's innermost frame; `depth` if there is none */
     const char *entry;
@@ -42,48 +43,26 @@ static bool is_libc(const char *path)
     return is_library(path, (const char *const[]){"libc", "libpthread", NULL});
 }
 
-/* By its whole name, for a program may well have its own cudaCheck. */
-static bool is_runtime_entry(const char *function)
-{
-    static const char *const names[] = {
-#include "cuda_runtime_names.h"
-    };
-    if (!function || !starts_with(function, "cuda"))
-        return false;
-    size_t length = strcspn(function, "_<");
-    const char *suffix = function + length;
-    if (*suffix && !starts_with_any(suffix, (const char *const[]){"<", "_v2", "_v3", "_pt", NULL}))
-        return false;
-    for (size_t i = 0; i < COUNT(names); i++)
-        if (strncmp(names[i], function, length) == 0 && !names[i][length])
-            return true;
-    return false;
-}
-
-static bool is_runtime_code(const struct place *place)
-{
-    static const char *const inner[] = {"libcudart_static_", "__cuda", "cudart::", NULL};
-    return is_runtime_entry(place->function) ||
-           (place->function && starts_with_any(place->function, inner)) ||
-           (place->file && strcmp(basename(place->file), "cuda_runtime.h") == 0);
-}
-
 /* A static runtime's inner functions may have any name or none, but are reached through one that
  * is known. So the site follows the last known one, unless another library lies between. */
 static void find_site(struct trace *trace)
 {
     for (int i = 0; i < trace->depth; i++) {
-        const struct place *place = trace->places[i];
+        const struct place *place = &trace->frames[i]->place;
         bool searching = trace->site == i;
         if (is_libc(place->module)) {
             trace->site += searching;
-        } else if (!searching && place->module != trace->places[trace->site]->module) {
+        } else if (!searching && place->module != trace->frames[trace->site]->place.module) {
             return;
         } else if (is_vendor_module(place->module)) {
             trace->site = i + 1;
-        } else if (is_runtime_code(place) && (searching || is_runtime_entry(place->function))) {
+        } else if (is_runtime_code(place->function, place->file) &&
+                   (searching || is_runtime_entry(place->function))) {
             trace->site = i + 1;
             trace->entry = is_runtime_entry(place->function) ? place->function : trace->entry;
+        } else if (!trace->entry && trace->frames[i]->seeming_entry) {
+            trace->site = i + 1;
+            trace->entry = trace->frames[i]->seeming_entry;
         }
     }
 }
@@ -98,8 +77,8 @@ static struct trace trace_of(struct map *modules, const struct record *record,
         const struct record_module *module = &record->modules[at->module];
         const struct frame *frame = resolve_frame(modules, record->text + module->path,
                                                   record->text + module->build_id, at->offset);
-        for (; frame && trace.depth < MAX_PLACES; frame = frame->inlined_in)
-            trace.places[trace.depth++] = &frame->place;
+        for (; frame && trace.depth < MAX_FRAMES; frame = frame->inlined_in)
+            trace.frames[trace.depth++] = frame;
     }
     find_site(&trace);
     return trace;
@@ -131,8 +110,8 @@ struct origin find_origin(struct map *modules, const struct record *record, int3
     if (record->stacks[stack].python_depth)
         return (struct origin){.place = python_site(record, &record->stacks[stack])};
     struct trace trace = trace_of(modules, record, &record->stacks[stack]);
-    return (struct origin){trace.site < trace.depth ? *trace.places[trace.site] : other_place(),
-                           trace.entry};
+    return (struct origin){
+        trace.site < trace.depth ? trace.frames[trace.site]->place : other_place(), trace.entry};
 }
 
 static const char *called_from(const char *caller, const char *folded)
@@ -154,7 +133,7 @@ const char *fold_stack(struct map *modules, const struct record *record, int32_t
     struct trace trace = trace_of(modules, record, stack);
     const char *folded = trace.entry ? called_from(trace.entry, "") : "";
     for (int i = trace.site; i < trace.depth; i++) {
-        const struct place *place = trace.places[i];
+        const struct place *place = &trace.frames[i]->place;
         if (stack->python_depth && is_interpreter(place))
             break; /* from here on, Python's own frames say more */
         bool named = place->function && (i > trace.site || !place->file);

@@ -1,6 +1,7 @@
 #include "profile/symbols.h"
 
 #include "base/text.h"
+#include "profile/runtime.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -114,14 +115,16 @@ static void unfold_inlined(struct frame *frame, Dwarf_Die *unit, Dwarf_Addr addr
 
 static void look_up(struct frame *frame, Dwfl_Module *module, Dwarf_Addr address)
 {
+    Dwarf_Addr bias;
     GElf_Off offset;
     GElf_Sym symbol;
     const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
     if (name && offset < symbol.st_size)
         frame->place.function = readable(name);
+    else
+        frame->seeming_entry = runtime_entry_at(dwfl_module_getelf(module, &bias), address);
 
     /* Unit by unit, because clang writes no table of address ranges. */
-    Dwarf_Addr bias;
     Dwarf_Die *unit = dwfl_module_nextcu(module, NULL, &bias);
     while (unit && dwarf_haspc(unit, address - bias) <= 0)
         unit = dwfl_module_nextcu(module, unit, &bias);

@@ -1,0 +1,121 @@
+/* A program that asks its GPU the same thing in a loop: ask STEP...
+ *
+ * A number sets how often each later step asks; the default is 100. The tests find the lines that
+ * ask by their comments. */
+#include "fake.h"
+
+#include <cuda_runtime_api.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define STEP static __attribute__((noinline)) void
+
+/* The symbol of runtime 12, whichever version the headers have. */
+int get_properties(struct fake_properties *out, int device) __asm__("cudaGetDeviceProperties_v2");
+
+static long times = 100;
+static volatile int sink;
+
+STEP launch(void)
+{
+    struct fake_properties properties;
+    for (long i = 0; i < times; i++)
+        sink = get_properties(&properties, 1); /* site: launch */
+}
+
+static inline __attribute__((always_inline)) int read_clock(void)
+{
+    int clock = 0;
+    sink = cudaDeviceGetAttribute(&clock, cudaDevAttrClockRate, 0); /* site: inlined */
+    return clock;
+}
+
+/* Named like one of the runtime's functions. */
+STEP cudaCountProcessors(void)
+{
+    int count;
+    for (long i = 0; i < times; i++)
+        sink = cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0); /* site: count */
+}
+
+STEP tick(void)
+{
+    for (long i = 0; i < times; i++)
+        sink = read_clock();
+}
+
+/* As a real runtime does when it starts. */
+STEP ask_everything(void)
+{
+    for (int attribute = 1, value; attribute <= 110; attribute++)
+        sink = cudaDeviceGetAttribute(&value, attribute, 0);
+}
+
+static void *launch_in_thread(void *unused)
+{
+    launch();
+    return unused;
+}
+
+STEP threads(void)
+{
+    pthread_t pool[4];
+    for (int i = 0; i < 4; i++)
+        pthread_create(&pool[i], NULL, launch_in_thread, NULL);
+    for (int i = 0; i < 4; i++)
+        pthread_join(pool[i], NULL);
+}
+
+/* The child goes on with the steps first, then the parent. */
+STEP split(void)
+{
+    if (fork() > 0)
+        wait(NULL);
+}
+
+STEP serve(void)
+{
+    puts("ready");
+    fflush(stdout);
+    pause();
+}
+
+STEP change_clock(void)
+{
+    fake_set(0, FAKE_CLOCK, 1234);
+}
+
+STEP change_count(void)
+{
+    fake_set(0, FAKE_MULTIPROCESSORS, 77);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } steps[] = {{"properties", launch},
+                 {"count", cudaCountProcessors},
+                 {"clock", tick},
+                 {"threads", threads},
+                 {"fork", split},
+                 {"serve", serve},
+                 {"every-attribute", ask_everything},
+                 {"change-clock", change_clock},
+                 {"change-count", change_count}};
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "exec") == 0)
+            execvp(argv[i + 1], argv + i + 1);
+        long number = strtol(argv[i], NULL, 10);
+        times = number ? number : times;
+        for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
+            if (strcmp(argv[i], steps[step].name) == 0)
+                steps[step].run();
+    }
+    return 0;
+}

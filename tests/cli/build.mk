@@ -1,0 +1,39 @@
+CLI_TESTS := $(BUILD)/tests/cli
+CLI_ASKERS := $(addprefix $(CLI_TESTS)/ask-,static shared)
+TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,forge version1 vendors) $(DEPS)/jq.ok
+TEST_NEEDS += $(CLI_TESTS)/cppflags $(DEPS)/cuda12
+
+$(DEPS)/jq.ok:
+	@$(FETCH) command jq jq && touch $@
+
+$(CLI_TESTS)/ask-static: $(FAKES)/libcudart_static.a
+$(CLI_TESTS)/ask-shared: $(FAKES)/libcudart.so.12
+$(CLI_ASKERS): tests/cli/ask.c | $(HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -g -Wl,--build-id -o $@ $< $(filter-out %.c,$^) $(WITH_FAKES)
+
+$(CLI_TESTS)/vendors: tests/cli/vendors.c $(ALL_FAKES)
+	@mkdir -p $(@D)
+	$(COMPILE) -g -o $@ $< $(addprefix $(FAKES)/,libOpenCL-plain.so libnvidia-ml.so.1 libcnrt.so.4) \
+	    $(WITH_FAKES)
+
+$(CLI_TESTS)/forge $(CLI_TESTS)/version1: $(CLI_TESTS)/%: tests/cli/%.c shim/record/format.h
+	@mkdir -p $(@D)
+	$(COMPILE) -Ishim -o $@ $<
+
+# For the tests that compile a program in a way of their own.
+$(CLI_TESTS)/cppflags: $(HEADERS)
+	@mkdir -p $(@D)
+	@echo $(foreach word,$(DEPS_CPPFLAGS),$(if $(filter -%,$(word)),$(word),$(abspath $(word)))) >$@
+
+FUZZ_RECORDS_FLAGS ?= -max_total_time=60
+
+$(CLI_TESTS)/fuzz: tests/cli/fuzz.c $(filter-out cli/main.c,$(CLI_SOURCES)) | $(CLI_GENERATED)
+	@mkdir -p $(@D)
+	clang $(ALL_CPPFLAGS) $(CLI_CFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
+	    -fno-sanitize-recover=all -o $@ $^ $(CLI_LIBS)
+
+.PHONY: fuzz-records
+fuzz-records: $(CLI_TESTS)/fuzz ## fuzz the record reader and the reports (needs clang)
+	@mkdir -p $<-corpus
+	$< -close_fd_mask=2 -artifact_prefix=$<- $(FUZZ_RECORDS_FLAGS) $<-corpus

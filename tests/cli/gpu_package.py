@@ -1,0 +1,9 @@
+"""The tests install this in a site-packages directory."""
+
+import ctypes
+
+
+def clock(loader):
+    driver = getattr(ctypes, loader)("libcuda.so.1")
+    driver.cuInit(0)
+    driver.cuDeviceGetAttribute(ctypes.byref(ctypes.c_int()), 13, 0)

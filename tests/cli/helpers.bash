@@ -1,0 +1,112 @@
+# What the command's suites share.
+# shellcheck shell=bash disable=SC2034,SC2154 # the suites use these variables, and Bats sets those
+
+load ../common
+
+PROGRAMS=$BUILD/tests/cli
+STATIC=$PROGRAMS/ask-static
+SHARED=$PROGRAMS/ask-shared
+NVIDIA_STATIC=$DEPS/cuda12/nvidia/cuda_runtime/lib/libcudart_static.a
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir tmp records
+    export TMPDIR=$PWD/tmp LC_ALL=C
+    unset RANK NO_COLOR ASAN_OPTIONS "${!SLURM_@}"
+}
+
+teardown() {
+    [[ -z ${background:-} ]] || { kill -KILL "$background" && wait "$background"; } 2>/dev/null || true
+}
+
+propcache() {
+    plain "$PROPCACHE" "$@"
+}
+
+# json SUBCOMMAND ARGUMENT...: the report goes to report.json, for `holds`.
+json() {
+    propcache "$1" --format json --output report.json "${@:2}"
+}
+
+# holds FILTER [JQ OPTION...]: the filter is true of report.json. Its `call(F; A)` selects a query.
+holds() {
+    # A jq that make has fetched has its libraries beside it.
+    LD_LIBRARY_PATH=$(printf '%s:' "$DEPS"/root/usr/lib/*-linux-gnu) jq --exit-status "${@:2}" '
+        def call(f; a): first(.calls[] | select(.function == f and .attribute == a));
+        def clock: call("cuDeviceGetAttribute"; "CLOCK_RATE");
+        def properties: call("cudaGetDeviceProperties_v2"; null);
+        '"$1" report.json >/dev/null || fail "not true: $1" "$(head -c 3000 report.json)"
+}
+
+# matches TEXT REGEX: one of its lines does.
+matches() {
+    grep -qE -- "$2" <<<"$1" || fail "no line matches /$2/ in:" "$1"
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] || fail "\"$2\" is in:" "$1"
+}
+
+# refuses MESSAGE ARGUMENT...: the command fails by itself, and says so.
+refuses() {
+    propcache "${@:2}"
+    ((status == 125)) && contains "$stderr" "$1"
+}
+
+# forge NAME FIELD=VALUE...: a record in records/, of a process that ran for ten seconds.
+forge() {
+    "$PROGRAMS/forge" "records/$1.propcache" "${@:2}"
+}
+
+# slow SECONDS: the fields of a row that took so long, all of which caching would save.
+slow() {
+    SLOW=(row function=query flags=1 count=100 repeats=99 timed=100 "time_ns=$1e9" "saved_ns=$1e9")
+}
+
+# line_of NAME FILE: the line that has the comment "site: NAME".
+line_of() {
+    grep -n "site: $1" "$BATS_TEST_DIRNAME/$2" | cut -d: -f1
+}
+
+# compile COMPILER ARGUMENT...: builds ./app beside the fakes.
+compile() {
+    local flags
+    read -ra flags <"$PROGRAMS/cppflags"
+    "$@" "${flags[@]}" -I"$ROOT/tests/fakes" -o app "$FAKES/libfake.so" -pthread -ldl -lrt
+}
+
+# compile_ask COMPILER FLAG...: ask.c as ./app, with the static fake.
+compile_ask() {
+    compile "$@" "$BATS_TEST_DIRNAME/ask.c" "$FAKES/libcudart_static.a"
+}
+
+# eventually COMMAND...
+eventually() {
+    local try
+    for ((try = 0; try < TIME_LIMIT * 20; try++)); do
+        ! "$@" || return 0
+        sleep 0.05
+    done
+    fail "never true: $*"
+}
+
+# serve COMMAND...: starts it as $background, and waits until it says "ready".
+serve() {
+    env --default-signal "$@" >served 2>errors 3>&- &
+    background=$!
+    eventually grep -qs ready served
+}
+
+# finish: waits for $background, and sets $status and $stderr.
+finish() {
+    status=0
+    wait "$background" 2>/dev/null || status=$?
+    background=
+    stderr=$(<errors)
+}
+
+# on_terminal [NAME=VALUE...] ARGUMENT...: runs the command in a pseudo-terminal.
+on_terminal() {
+    need script bsdutils
+    plain TERM=xterm SHELL="$BASH" script --quiet --return --command "env ${*@Q}" /dev/null
+}

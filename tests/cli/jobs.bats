@@ -1,0 +1,100 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154 # filters and scripts are quoted whole, and Bats sets $stderr
+
+load helpers
+
+@test "children and executed programs are merged, with a view by process" {
+    propcache profile --record records -- "$SHARED" properties fork 10 properties exec "$SHARED" 1 properties
+    matches "$stderr" 'cudaGetDeviceProperties_v2 +1 +122 '
+    matches "$stderr" '^  process +host +calls +time +would save +state +command$'
+    json report records
+    holds '[.processes[].count] | sort == [1, 1, 10, 110]'
+    holds '[.processes[].pid] | unique | length == 2'
+}
+
+mpi() {
+    need mpirun openmpi-bin
+    MPIRUN=(mpirun --allow-run-as-root --oversubscribe -np 3)
+}
+
+# mpirun itself has no rank, and may ask OpenCL about the machine.
+has_three_ranks() {
+    holds 'properties.count == $count and ([.processes[].rank | values] | sort == [0, 1, 2]) and
+        all(.processes[]; .host == $host)' --argjson count "$1" --arg host "$(uname -n)"
+}
+
+@test "the ranks of an mpirun under the command are merged" {
+    mpi
+    json profile -- "${MPIRUN[@]}" "$SHARED" properties
+    has_three_ranks 300
+}
+
+@test "ranks that each run the command make one run, apart from an earlier job's" {
+    mpi
+    for times in 100 7; do
+        plain "${MPIRUN[@]}" "$PROPCACHE" profile --record records -- "$SHARED" "$times" properties
+    done
+    json report records
+    contains "$stderr" "holds 2 runs"
+    has_three_ranks 21
+}
+
+@test "jobs with one name are told apart by their ranks" {
+    slow 1
+    for run in 0 1 2 3; do
+        forge "$run" job=none "run=$run" "rank=$((run % 2))" "started_ns=${run}e9" "${SLOW[@]}"
+    done
+    json report records
+    holds '[.processes[].started_ns] | sort == [2e9, 3e9]'
+}
+
+@test "a server can be read while it runs, and after kill -9" {
+    serve "$PROPCACHE" run --record records -- "$SHARED" properties serve
+    json report records
+    holds 'properties.count == 100 and .processes[0].state == "running"'
+    kill -KILL "$background"
+    finish
+    json report records
+    holds 'properties.count == 100 and .processes[0].state == "ended"'
+}
+
+@test "a record that is being written can be read" {
+    serve "$PROPCACHE" run --record records -- sh -c 'echo ready; exec "$0" 2000000000 threads' "$STATIC"
+    eventually eval 'json report records; holds ".calls != []" 2>/dev/null'
+    for _ in {1..20}; do
+        json report records
+        [[ $status == 0 && -z $stderr ]]
+    done
+}
+
+@test "an earlier run's records are kept, and left out" {
+    propcache profile --record records -- "$SHARED" properties
+    local earlier
+    earlier=$(cksum records/*)
+    json profile --record records -- "$SHARED" 7 properties
+    holds 'properties.count == 7 and (.notes[0] | startswith("Left out: 1 record"))'
+    contains "$(cksum records/*)" "$earlier"
+}
+
+@test "report takes the latest of several runs and says so, or the one that is asked for" {
+    for times in 100 7; do
+        propcache run --record records -- "$SHARED" "$times" properties
+    done
+    json report records
+    matches "$stderr" 'holds 2 runs.*--run N'
+    holds 'properties.count == 7'
+    json report records --run 1
+    holds 'properties.count == 100'
+    json report records --run all
+    holds 'properties.count == 107 and (.notes[0] | startswith("All 2 runs"))'
+    refuses "there is no run 3" report records --run 3
+}
+
+@test "records of a bare preload that may be of several runs are not mixed silently" {
+    preloaded PROPCACHE_RECORD=records "$SHARED" properties
+    propcache report records
+    lacks "$output" "several runs"
+    preloaded PROPCACHE_RECORD=records "$SHARED" properties
+    propcache report records
+    contains "$output" "may be of several runs"
+}

@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154 # filters and scripts are quoted whole, and Bats sets $stderr
+
+load helpers
+
+@test "--help names every subcommand and option, and --version the version" {
+    propcache --help
+    ((status == 0))
+    for word in run profile verify compare report doctor --format --output --record --max-age \
+        --skip --budget --stats --runs; do
+        contains "$output" " $word"
+    done
+    propcache --version
+    [[ $output == "propcache $(sed -n 's/^VERSION := //p' "$ROOT/Makefile")" ]]
+}
+
+@test "a mistake is named, and the program is not started" {
+    refuses "Usage"
+    refuses '"profle" is not run' profle -- touch ran
+    refuses "unrecognized option" run --fast -- touch ran
+    refuses "needs a program" profile --
+    refuses "needs a directory" report
+    refuses "is a second" report records tmp
+    refuses '--format takes table, json, csv or folded, not "xml"' profile --format xml touch ran
+    refuses "--max-age takes a time" run --max-age 5 touch ran
+    refuses "--skip takes" run --skip cudaMalloc touch ran
+    refuses "--runs takes" compare --runs 0 touch ran
+    refuses "--runs does not apply to profile" profile --runs 3 touch ran
+    refuses "no stacks" compare --format folded touch ran
+    refuses "cannot write missing/file" profile --output missing/file touch ran
+    for budget in 0.02 2,5% -1% 101% nan% %; do
+        refuses "--budget takes" profile --budget "$budget" touch ran
+    done
+    PROPCACHE_MAX_AGE=soon refuses "PROPCACHE_MAX_AGE takes" run touch ran
+    [[ ! -e ran ]]
+}
+
+@test "case and spaces in a value do not matter" {
+    propcache Profile --format ' JSON ' --budget=$' 2.5 %\r' --output report.json true
+    holds '.budget == 0.025'
+}
+
+@test "what follows the program's name is the program's" {
+    propcache run printf '%s\n' --format -- --help
+    [[ ${lines[*]} == "--format -- --help" ]]
+}
+
+@test "--max-age and --skip reach the library" {
+    json run --max-age 0 "$SHARED" properties
+    holds 'properties.hits == 0'
+    json run --skip CLOCK_RATE --skip cudaGetDevice "$STATIC" clock count
+    holds 'clock.hits == 0 and call("cuDeviceGetAttribute"; "MULTIPROCESSOR_COUNT").hits >= 99'
+}
