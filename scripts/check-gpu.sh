@@ -167,11 +167,11 @@ expect_site() {
 
 check_frameworks() {
     available "CuPy and Triton with PyTorch" 'import '{torch,cupy,triton} || return
-    same_output frameworks python3 check/frameworks.py && expect_hits frameworks cuDeviceGetAttribute
+    same_output frameworks python3 check/together.py && expect_hits frameworks cuDeviceGetAttribute
     available "their profile" ./propcache &&
-        run frameworks.profile ./propcache profile -- python3 check/frameworks.py || return
-    expect_site frameworks.profile frameworks.py "Triton's query"
-    expect_site frameworks.profile frameworks.py "CuPy's query"
+        run frameworks.profile ./propcache profile -- python3 check/together.py || return
+    expect_site frameworks.profile together.py "Triton's query"
+    expect_site frameworks.profile together.py "CuPy's query"
 }
 
 check_prediction() {

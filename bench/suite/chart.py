@@ -12,6 +12,8 @@ WIDTH, MARGIN, LINE = 880, 28, 27
 LIGHT = ("#ffffff", "#1f2328", "#59636e", "#e4e8ec", "#d1570f", "#0b7fd4", "#98a2ad")
 DARK = ("#0d1117", "#f0f6fc", "#9ba4ae", "#252c35", "#f5914e", "#4cb2ff", "#66717e")
 COLOURS = ("paper", "ink", "faint", "grid", "plain", "library", "rival")
+STALE = ("ND4J", "MindSpore")
+FOOTNOTE = "* Wrong once other code switches the device. Only propcache refreshes what can change."
 STYLE = """
 text { font: 13px -apple-system, "Segoe UI", Helvetica, Arial, sans-serif }
 .title { font-size: 16px; font-weight: 600 } .bold { font-weight: 600 } .small { font-size: 11.5px }
@@ -22,7 +24,7 @@ polyline { fill: none; stroke-linejoin: round; stroke-linecap: round }
 def theme(colours: tuple[str, ...]) -> str:
     return "".join(
         f".{name} {{ fill: {colour} }} .{name}-line {{ stroke: {colour} }}\n"
-        for name, colour in zip(COLOURS, colours)
+        for name, colour in zip(COLOURS, colours, strict=True)
     )
 
 
@@ -68,15 +70,16 @@ def calls_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
     for tick in ticks:
         shapes.append(line([(x(tick), first - LINE / 2), (x(tick), bottom)], "grid", 1))
         shapes.append(text(x(tick), bottom + 12, amount(tick, "ns"), "faint small", "middle"))
+    styles = {LIBRARY: "library small", PLAIN: "plain small"}
     for index, row in enumerate(sorted(rows, key=lambda row: -row.speedup)):
         y, cached, plain = first + LINE * index, x(row[LIBRARY]), x(row[PLAIN])
-        left_end, right_end = min(cached, plain) - 9, max(cached, plain) + 9
+        (low, faster), (high, slower) = sorted([(cached, LIBRARY), (plain, PLAIN)])
         shapes += [
             text(MARGIN, y, row.name, "ink"),
             line([(cached, y), (plain, y)], "rival", 2),
             *(dot(plain, y, "plain", 5.5), dot(cached, y, "library", 5)),
-            text(left_end, y, amount(row[LIBRARY], "ns"), "library small", "end"),
-            text(right_end, y, amount(row[PLAIN], "ns"), "plain small"),
+            text(low - 9, y, amount(row[faster], "ns"), styles[faster], "end"),
+            text(high + 9, y, amount(row[slower], "ns"), styles[slower]),
             text(right, y, amount(row.speedup, "×"), "ink bold", "end"),
         ]
     return shapes, bottom + 56
@@ -93,7 +96,11 @@ def rivals_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
     shapes = [
         text(MARGIN, top, "Beside caches written by hand", "ink title"),
         text(MARGIN, top + 22, note, "faint"),
-        *(text(x, floor + 16, row.name, "faint small", "middle") for x, row in zip(xs, rows)),
+        text(MARGIN, floor + 44, FOOTNOTE, "faint small"),
+        *(
+            text(x, floor + 16, row.name, "faint small", "middle")
+            for x, row in zip(xs, rows, strict=True)
+        ),
     ]
     for tick in ticks:
         shapes.append(line([(left, y(tick)), (right, y(tick))], "grid", 1))
@@ -101,11 +108,11 @@ def rivals_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
     on_top: list[str] = []
     label_y = math.inf
     for cache in caches:
-        points = [(x, y(row[cache])) for x, row in zip(xs, rows)]
+        points = [(x, y(row[cache])) for x, row in zip(xs, rows, strict=True)]
         label_y = min(points[-1][1], label_y - 16)
         ours = cache == LIBRARY
         colour, style = ("library", "library bold") if ours else ("rival", "faint")
-        name = cache if cache.islower() else f"as in {cache}"
+        name = cache if cache.islower() else f"as in {cache}{' *' * (cache in STALE)}"
         marks = [
             line(points, colour, 3 if ours else 1.5, "2 5" if cache == LIMIT else "none"),
             *(dot(*point, colour, 4 if ours else 2.5) for point in points),
@@ -114,7 +121,7 @@ def rivals_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
             text(WIDTH - MARGIN, label_y, amount(rows[-1][cache], "ns"), style, "end"),
         ]
         (on_top if ours else shapes).extend(marks)
-    return shapes + on_top, floor + 52
+    return shapes + on_top, floor + 68
 
 
 def svg(results: Results) -> str:

@@ -21,7 +21,7 @@ def environment(settings: dict[str, str]) -> dict[str, str]:
     """This process's own, without what would change a result."""
     unwanted = ("PROPCACHE_", "FAKE_", "LD_PRELOAD")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
-    return {"OCL_ICD_FILENAMES": "libnvidia-opencl.so.1", **kept, **settings}
+    return {**kept, "OCL_ICD_FILENAMES": "libnvidia-opencl.so.1", **settings}
 
 
 def output_of(command: list[str], settings: dict[str, str]) -> str:
@@ -49,10 +49,6 @@ def processors() -> list[int]:
 
 
 def describe_host() -> str:
-    cpuinfo = Path("/proc/cpuinfo").read_text()
-    model = re.search(r"model name\s*: (.*)", cpuinfo)
-    cores = len(set(re.findall(r"physical id\s*: (\d+).*?core id\s*: (\d+)", cpuinfo, re.DOTALL)))
-    return (
-        f"{model[1] if model else platform.machine()}, {len(processors())} processors"
-        f"{f' on {cores} cores' if cores else ''}; {' '.join(platform.libc_ver())}"
-    )
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    name = model[1] if model else platform.machine()
+    return f"{len(processors())} × {name}; {' '.join(platform.libc_ver())}"

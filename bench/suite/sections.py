@@ -11,7 +11,7 @@ from functools import partial
 from importlib.util import find_spec
 
 from kit import CACHED, EMPTY, FAKES, KIT, MUTEX, output_of
-from results import LIBRARY, LIMIT, PLAIN, Row
+from results import LIBRARY, LIMIT, PLAIN, Row, amount
 from session import Contender, Session
 
 NO_PRELOAD, EMPTY_PRELOAD, MUTEX_PRELOAD = "no preload", "empty preload", "mutex preload"
@@ -122,16 +122,19 @@ def threads(session: Session) -> None:
         contenders = pair(program, "properties", "properties_limit")
         if name == "shared 12":
             contenders[MUTEX_PRELOAD] = Contender(program, "properties", MUTEX)
-        one, many = (
+        # Half as well: where two processors share a core, all of them slow even the limit.
+        rows = [
             session.compare(with_threads(name, count), contenders, threads=count)
-            for count in (1, most)
-        )
-        what = f"cudaGetDeviceProperties, {many.name}"
-        if name.startswith("shared"):
-            session.at_most(1.2, f"{what}: beside one thread", many[LIBRARY] / one[LIBRARY])
+            for count in sorted({1, max(most // 2, 1), most})
+        ]
+        one, many = rows[0], rows[-1]
+        for row in rows[1:] if name.startswith("shared") else ():
+            limit = amount(row[LIMIT] / one[LIMIT], "×")
+            title = f"cudaGetDeviceProperties, {row.name}: beside one (the limit: {limit})"
+            session.at_most(1.2, title, row[LIBRARY] / one[LIBRARY])
         if MUTEX_PRELOAD in contenders:
             gain = many.ratio(MUTEX_PRELOAD, LIBRARY)
-            session.at_least(20, f"{what}: throughput beside the mutex preload", gain)
+            session.at_least(20, f"Throughput beside the mutex preload, {many.name}", gain)
             title = f"{many.name}, for longer than the maximum age"
             library = {LIBRARY: contenders[LIBRARY]}
             session.compare(title, library, threads=most, seconds=1.1, repeats=3)
@@ -226,7 +229,7 @@ def frameworks(session: Session) -> None:
     if has_modules(session, name, "torch", "torchvision"):
         with profiling() as settings:
             contenders = {**pair(program, "step"), PROFILE: Contender(program, "step", settings)}
-            row = session.compare(name, contenders, seconds=0.1, repeats=32, copies=4)
+            row = session.compare(name, contenders, seconds=0.1, repeats=64, copies=4)
         row.chart = "calls"
         noise = 100 * (row.spread(PLAIN) + row.spread(LIBRARY))
         slower = percent_over(row, LIBRARY, PLAIN)
@@ -279,7 +282,9 @@ def bystanders(session: Session) -> None:
             for label, preload in preloads.items()
         }
         row = session.compare(name, contenders, seconds=0.005, repeats=70, copies=7)
-        session.at_most(bound, f"{name}: over {baseline}", percent_over(row, LIBRARY, baseline), "%")
+        session.at_most(
+            bound, f"{name}: over {baseline}", percent_over(row, LIBRARY, baseline), "%"
+        )
 
 
 def memory(session: Session) -> None:

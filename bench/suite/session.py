@@ -98,6 +98,9 @@ class Session:
             samplers[label] = partial(sample, contender, teams)
         for worker in self.workers.values():
             worker.await_ready()
+        if processes > 1:  # the first turn makes contexts, and so the processes start apart
+            for sampler in samplers.values():
+                sampler(0)
         row = self.take_turns(name, samplers, repeats)
         row.threads = threads
         return row

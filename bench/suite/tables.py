@@ -9,7 +9,7 @@ from results import LIBRARY, PLAIN, Results, Row, Target, amount
 
 def table(title: str, lines: list[list[str]]) -> str:
     """The first line is the heading. The first column is text, and the others are figures."""
-    widths = [max(map(len, column)) for column in zip(*lines)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     rule = ["-" * widths[0]] + ["-" * (width - 1) + ":" for width in widths[1:]]
     text = f"### {title}\n\n"
     for line in [lines[0], rule, *lines[1:]]:

@@ -22,7 +22,7 @@ static get_attribute through_new_lookup(void)
 
 static void ask_about(int device)
 {
-    static const int sizes[] = {256, 13, 12, 5, 1, 0, -1};
+    static const int sizes[] = {256, 13, 12, 5, 2}; /* the driver crashes on less */
     ASK(sizeof(int), device, cuDeviceGetAttribute(out, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, device));
     ASK(sizeof(CUdevprop), device, cuDeviceGetProperties(out, device));
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {

@@ -22,6 +22,7 @@ cuda_headers = -isystem $(CUDART_$(lastword $(subst -, ,$(subst fake,12,$1))))/i
 
 # Programs link the fake driver and NVML only for their names: a run finds the machine's own.
 # A RUNPATH yields to LD_LIBRARY_PATH, which is how a simulated run gets the fakes.
+TIDY_FLAGS += -Iscripts/gpu -Wno-deprecated-declarations
 KIT_HEADERS := $(wildcard scripts/gpu/*.h bench/*/*.h)
 KIT_COMPILE = mkdir -p $(@D) && $(CC) $1 -Iscripts/gpu $(ALL_CPPFLAGS) $(ALL_CFLAGS) \
     -Wno-deprecated-declarations -o $@
@@ -44,5 +45,5 @@ KIT_FAKES := $(patsubst $(BUILD)/%,$(KIT)/%,$(filter-out %.a,$(ALL_FAKES)))
 $(KIT_FAKES) $(KIT)/libpropcache.so $(KIT)/propcache: $(KIT)/%: $(BUILD)/%
 	install -D $< $@
 
-KIT_FILES := $(KIT)/libpropcache.so $(if $(wildcard cli/build.mk),$(KIT)/propcache) $(KIT_FAKES) \
+KIT_FILES := $(KIT)/libpropcache.so $(KIT)/propcache $(KIT_FAKES) \
     $(addprefix $(KIT)/lib/libcudart.so.,11.0 12 13)

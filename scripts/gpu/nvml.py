@@ -16,6 +16,5 @@ for _ in range(2):
     handle = pynvml.nvmlDeviceGetHandleByIndex(0)
     print(pynvml.nvmlDeviceGetName(handle), pynvml.nvmlDeviceGetUUID(handle))
     ask_clocks(handle)
-    ask_clocks(None)
     pynvml.nvmlShutdown()
     ask_clocks(handle)

@@ -1,4 +1,5 @@
-/* The OpenCL device that the check and the benchmarks ask about. */
+/* The OpenCL device that the check and the benchmarks ask about. They name NVIDIA's library in
+ * OCL_ICD_FILENAMES, which puts its platform first. */
 #pragma once
 
 #include "device.h"
@@ -10,6 +11,6 @@ static inline cl_device_id first_opencl_device(void)
     cl_platform_id platform;
     cl_device_id device;
     MUST(clGetPlatformIDs(1, &platform, NULL));
-    MUST(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+    MUST(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL));
     return device;
 }

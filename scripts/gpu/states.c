@@ -13,7 +13,6 @@ static void survey_in(const char *name)
 {
     state = name;
     survey();
-    fflush(stdout);
 }
 
 static bool possible(const char *name, bool driver_can)
@@ -25,7 +24,6 @@ static bool possible(const char *name, bool driver_can)
 
 static void in_child(const char *name, bool initialises)
 {
-    fflush(stdout);
     pid_t child = fork();
     if (child == 0) {
         if (initialises)
@@ -33,9 +31,9 @@ static void in_child(const char *name, bool initialises)
         survey_in(name);
         _exit(0);
     }
-    int status;
-    MUST(waitpid(child, &status, 0) != child);
-    MUST(status);
+    int child_status;
+    MUST(waitpid(child, &child_status, 0) != child);
+    MUST(child_status);
 }
 
 static void on_thread(void *(*task)(void *), void *argument)
@@ -132,6 +130,7 @@ __attribute__((destructor)) static void in_destructor(void)
 
 int main(void)
 {
+    setlinebuf(stdout); /* a crash then shows its place, and a child inherits no output */
     MUST(atexit(in_early_exit_handler));
     in_child("child forked before cuInit", true);
     survey_in("before cuInit");
