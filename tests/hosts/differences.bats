@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# The known differences: what a program sees without the library, and what with it.
+# shellcheck disable=SC2154 # Bats and host.bash set the variables
+
+load host
+
+@test "a weak reference to an intercepted name is not NULL, and a call says not initialised" {
+    plain weak
+    [[ $output == 'cuDeviceGetCount is NULL' ]]
+    preloaded weak
+    [[ $status == 0 && $output == $'cuDeviceGetCount is NULL\ncuDeviceGetAttribute gives 3' ]]
+}
+
+@test "a module that lacks only intercepted functions loads" {
+    differs 'undefined symbol: cudaGetDeviceProperties' 'find module -> 0 found' \
+        host 'open uses-none.so' 'find module'
+    preloaded host 'open uses-none.so' 'from uses-none.so'
+    ended_with 'from uses-none.so -> 3'
+}
+
+@test "dlvsym with RTLD_DEFAULT and a runtime's version finds the library" {
+    differs NULL found host 'find_default_version_12 cudaGetDevice'
+}
+
+@test "dladdr places a pointer to an intercepted function in the library" {
+    differs libcuda.so.1 libpropcache.so host 'open libcuda.so.1' 'find cuDeviceGetName; owner'
+}
+
+@test "a pointer from dlsym is not equal to the linked function's address" {
+    plain pointers compare
+    [[ $output == equal ]]
+    preloaded pointers compare
+    [[ $output == unequal ]]
+}
+
+@test "a tail call reaches the first of two copies of a runtime" {
+    differs 'runtime 12010' 'runtime 12090' host 'open uses-'{12,copy}.so 'tail_from uses-copy.so'
+}
+
+@test "with two runtimes loaded late, a module's first query clears a pending dlerror" {
+    differs absent.so cleared host 'open uses-tiny-'{1,2}.so 'repeat 2 pending_from uses-tiny-2.so'
+    ended_with 'pending_from uses-tiny-2.so -> 0 absent.so:'
+}
+
+@test "with two runtimes loaded late, a module's first query waits for a running constructor" {
+    plain MODULE_ASKS=10 host 'open tiny-1.so' 'open uses-tiny-2.so'
+    said 'constructor -> 0 runtime 2'
+    preloaded MODULE_ASKS=1 host 'open tiny-1.so' 'open uses-tiny-2.so'
+    said 'constructor -> the thread is stuck'
+}
+
+@test "a hit succeeds inside a stream's host callback" {
+    differs 'attribute 1 0 -> 800' 'attribute 1 0 -> 0' \
+        host-12 init 'attribute 1 0' 'in_host_callback attribute 1 0'
+    ended_with 'attribute 1 0 -> 0'
+}

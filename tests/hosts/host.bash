@@ -1,0 +1,54 @@
+# For suites that run `host`: tests/cuda/steps.h describes it, and steps/ has its further steps.
+# shellcheck shell=bash disable=SC2034,SC2154 # the suites use these variables, and Bats sets those
+
+# shellcheck source=tests/cuda/ask.bash
+source "${BASH_SOURCE[0]%/*}/../cuda/ask.bash"
+
+HOSTS=$BUILD/tests/hosts
+PATH=$HOSTS:$PATH
+LD_LIBRARY_PATH=$FAKES:$HOSTS
+RECORDS=$BATS_TEST_TMPDIR/records
+
+# What the step `query` says when all four of its queries succeed, and in a forked child.
+ANSWERED='0 0 0 0 0'
+REFUSED='0 3 3 3 3'
+
+outcome() {
+    printf '%s\n' "$output" "$stderr" "status $status"
+}
+
+# alike [NAME=VALUE...] COMMAND...: stdout, stderr and status are the same without the library,
+# while it profiles, while it caches and records, and while it caches. The last run sets `calls`.
+# $BEFORE and $AFTER are other preloads, which every run has.
+alike() {
+    plain LD_PRELOAD="${BEFORE:-} ${AFTER:-}" "$@"
+    ((status < 124 || status > 127)) || fail "the program did not start, or did not end" || return
+    local expected setting
+    expected=$(outcome)
+    for setting in "profile:$RECORDS" "cache:$RECORDS" cache:; do
+        plain LD_PRELOAD="${BEFORE:-} $LIBRARY ${AFTER:-}" PROPCACHE_MODE="${setting%%:*}" \
+            PROPCACHE_RECORD="${setting#*:}" "$@"
+        [[ $(outcome) == "$expected" ]] || diff <(echo "$expected") <(outcome) || return
+    done
+}
+
+# unchanged [NAME=VALUE...] COMMAND...: as alike, and the program succeeds.
+unchanged() {
+    alike "$@" && ((status == 0))
+}
+
+# differs WITHOUT WITH [NAME=VALUE...] COMMAND...: its output holds the one without the library,
+# and the other with it.
+differs() {
+    plain "${@:3}"
+    contains "$output" "$1" || return
+    preloaded "${@:3}"
+    contains "$output" "$2"
+}
+
+# records COUNT: that many files are in $RECORDS.
+records() {
+    local count
+    count=$(find "$RECORDS" -type f 2>/dev/null | wc -l)
+    ((count == $1)) || fail "there are $count records, not $1"
+}

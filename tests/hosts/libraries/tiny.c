@@ -1,0 +1,31 @@
+/* A runtime of one function, which tells its NUMBER. It loads nothing, and takes no lock. */
+#include "cuda_api.h"
+#include "inside.h"
+
+static int answer(struct fake_properties *out, int device)
+{
+    fake_enter(fake_function("tiny"));
+    *out = (struct fake_properties){.runtime = NUMBER};
+    return is_device(device) ? 0 : INVALID_DEVICE;
+}
+
+#ifdef INDIRECT
+__attribute__((used)) static __typeof__(&answer) choose(void)
+{
+    return answer;
+}
+
+__typeof__(cudaGetDeviceProperties) cudaGetDeviceProperties __attribute__((ifunc("choose")));
+#else
+__typeof__(cudaGetDeviceProperties) cudaGetDeviceProperties __attribute__((alias("answer")));
+#endif
+
+#ifdef OLD_TOO /* for callers that were built before this library had versions */
+int old_answer(struct fake_properties *out, int device)
+{
+    int code = answer(out, device);
+    out->runtime = -NUMBER;
+    return code;
+}
+__asm__(".symver old_answer, cudaGetDeviceProperties@OLD");
+#endif

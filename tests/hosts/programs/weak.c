@@ -1,0 +1,16 @@
+/* Links no driver, and tells by a weak reference whether there is one. */
+#include "cuda_api.h"
+
+#include <stdio.h>
+
+#pragma weak cuDeviceGetAttribute
+#pragma weak cuDeviceGetCount
+
+int main(void)
+{
+    int value = 0;
+    printf("cuDeviceGetCount is %s\n", cuDeviceGetCount ? "there" : "NULL");
+    if (cuDeviceGetAttribute)
+        printf("cuDeviceGetAttribute gives %d\n", cuDeviceGetAttribute(&value, FAKE_CLOCK, 0));
+    return value;
+}
