@@ -117,6 +117,7 @@ struct outcome run_program(char **argv, char **environment)
 {
     take_signals();
     struct outcome outcome = {0};
+    int latest = 0;
     int64_t started = clock_ns(CLOCK_MONOTONIC);
     pid_t child = start(argv, environment);
     for (;;) {
@@ -126,6 +127,7 @@ struct outcome run_program(char **argv, char **environment)
             break;
         if (number == SIGCHLD || number < 0)
             continue;
+        latest = number;
         if (number == SIGINT || number == SIGQUIT || number == SIGTERM)
             outcome.interruption = number;
         /* The terminal sends what is typed to the program too. */
@@ -134,6 +136,8 @@ struct outcome run_program(char **argv, char **environment)
             kill(child, number);
     }
     outcome.wall_ns = (double)(clock_ns(CLOCK_MONOTONIC) - started);
+    if (WIFSIGNALED(outcome.status) && WTERMSIG(outcome.status) == latest)
+        outcome.interruption = latest;
     return outcome;
 }
 

@@ -8,7 +8,7 @@ int report_command(const struct options *options)
 {
     struct profile profile = {
         .mode = MODE_PROFILE,
-        .keeps_stacks = options->format == FOLDED,
+        .tracer.folds = options->format == FOLDED,
         .why_empty = "no process that records there has made one",
     };
     add_run_by_number(&profile, options->operands[0], options->run);

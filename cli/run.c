@@ -60,7 +60,7 @@ int run_command(const struct options *options)
     struct outcome outcome = run_program(options->operands, environ);
     int verdict = EXIT_SUCCESS;
     if (directory) {
-        struct profile profile = {.mode = settings.mode, .keeps_stacks = options->format == FOLDED};
+        struct profile profile = {.mode = settings.mode, .tracer.folds = options->format == FOLDED};
         add_run_by_id(&profile, directory, id);
         remove_temporary_directory();
         profile_finish(&profile, outcome.wall_ns);

@@ -4,13 +4,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 /* The command's own exit statuses, as with env(1). */
 enum { EXIT_CHECK_FAILED = 1, EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN, EXIT_NOT_FOUND };
 
 /* One line on stderr. */
 void warning(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
-#define fail_with(status, ...) (warning(__VA_ARGS__), __builtin_exit(status))
+#define fail_with(status, ...) (warning(__VA_ARGS__), exit(status))
 #define fail(...) fail_with(EXIT_OWN_FAILURE, __VA_ARGS__)
 
 /* Both write \xNN for bytes that are not UTF-8; `printable` also for control characters and for

@@ -12,11 +12,8 @@ struct source {
     struct profile *profile;
     const struct record *record;
     struct query *queries[RECORD_ROWS]; /* by row */
-    struct known_stack {
-        bool resolved;
-        struct origin origin;
-        const char *frames;
-    } stacks[1 + RECORD_STACKS]; /* RECORD_NONE first */
+    const struct origin
+        *origins[1 + RECORD_STACKS]; /* by stack, RECORD_NONE first; found on demand */
 };
 
 static void add_cost(struct cost *sum, uint64_t count, double time_ns)
@@ -57,32 +54,27 @@ static struct query *add_row(struct profile *profile, const struct record *recor
     return query;
 }
 
-static const struct known_stack *stack_at(struct source *source, int32_t index)
+static const struct origin *origin_of(struct source *source, int32_t stack)
 {
-    struct known_stack *stack = &source->stacks[1 + index];
-    if (!stack->resolved) {
-        struct map *modules = &source->profile->modules;
-        stack->resolved = true;
-        stack->origin = find_origin(modules, source->record, index);
-        if (source->profile->keeps_stacks)
-            stack->frames = fold_stack(modules, source->record, index);
-    }
-    return stack;
+    const struct origin **origin = &source->origins[1 + stack];
+    if (!*origin)
+        *origin = find_origin(&source->profile->tracer, source->record, stack);
+    return *origin;
 }
 
-static void attribute_to(struct query *query, const struct known_stack *stack, uint64_t count,
+static void attribute_to(struct query *query, const struct origin *origin, uint64_t count,
                          double time_ns)
 {
-    const struct place *place = &stack->origin.place;
-    struct site *site = map_at(&query->site_map, place, sizeof *place, sizeof *site);
-    site->origin = stack->origin;
+    struct site *site =
+        map_at(&query->site_map, &origin->place, sizeof origin->place, sizeof *site);
+    site->origin = *origin;
     add_cost(&site->cost, count, time_ns);
     add_cost(&query->latest.attributed, count, time_ns);
-    if (stack->frames) {
-        struct folded_stack *folded =
-            map_at(&query->stack_map, &stack->frames, sizeof stack->frames, sizeof *folded);
-        folded->frames = stack->frames;
-        folded->time_ns += time_ns;
+    if (origin->folded) {
+        struct folded_stack *stack =
+            map_at(&query->stack_map, &origin->folded, sizeof origin->folded, sizeof *stack);
+        stack->frames = origin->folded;
+        stack->time_ns += time_ns;
     }
 }
 
@@ -104,7 +96,7 @@ static void add_sample(struct source *source, const struct record_site *site)
     }
     /* Rounding the running total loses no call. */
     query->latest.scaled += count;
-    attribute_to(query, stack_at(source, site->stack),
+    attribute_to(query, origin_of(source, site->stack),
                  whole(query->latest.scaled) - query->latest.attributed.count, time_ns);
 }
 
@@ -125,7 +117,7 @@ static void add_sites(struct source *source)
             continue;
         const struct cost *all = &query->latest.all, *attributed = &query->latest.attributed;
         if (attributed->count < all->count)
-            attribute_to(query, stack_at(source, RECORD_NONE), all->count - attributed->count,
+            attribute_to(query, origin_of(source, RECORD_NONE), all->count - attributed->count,
                          fmax(0, all->time_ns - attributed->time_ns));
     }
 }
@@ -154,7 +146,7 @@ static void add_difference(struct source *source, const struct record_mismatch *
         const struct query *query;
         struct place place;
         uint64_t live;
-    } key = {source->queries[mismatch->row], stack_at(source, mismatch->stack)->origin.place,
+    } key = {source->queries[mismatch->row], origin_of(source, mismatch->stack)->place,
              mismatch->live != 0};
     if (!key.query)
         return;
@@ -184,10 +176,7 @@ void profile_add(struct profile *profile, const struct record *record, const cha
     profile->mixes_modes |= number > 0 && settings.mode != profile->mode;
     profile->mode = settings.mode;
 
-    static struct source source; /* too large for the stack */
-    source.profile = profile;
-    source.record = record;
-    memset(source.stacks, 0, (1 + record->header.stacks) * sizeof *source.stacks);
+    struct source source = {.profile = profile, .record = record};
     for (uint32_t row = 0; row < record->header.rows; row++)
         source.queries[row] =
             record->rows[row].count ? add_row(profile, record, &record->rows[row]) : NULL;

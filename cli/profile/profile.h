@@ -68,7 +68,7 @@ struct difference {
 
 struct profile {
     enum mode mode;
-    bool keeps_stacks;     /* fill each query's `stack_map` */
+    struct tracer tracer;
     const char *scope;     /* a sentence on which records these are, or NULL */
     const char *why_empty; /* the likely reason, should there be no query */
 
@@ -81,7 +81,7 @@ struct profile {
     struct cost nvml_restarts;
     bool sampled, mixes_modes;
 
-    struct map query_map, process_map, difference_map, modules;
+    struct map query_map, process_map, difference_map;
 };
 
 void profile_add(struct profile *profile, const struct record *record, const char *path);

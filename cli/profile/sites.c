@@ -15,7 +15,7 @@ struct trace {
     const char *entry;
 };
 
-struct place other_place(void)
+static struct place other_place(void)
 {
     return (struct place){.function = intern("other")};
 }
@@ -103,17 +103,6 @@ static struct place python_site(const struct record *record, const struct record
     return python_place(record, &stack->python[0]);
 }
 
-struct origin find_origin(struct map *modules, const struct record *record, int32_t stack)
-{
-    if (stack == RECORD_NONE)
-        return (struct origin){.place = other_place()};
-    if (record->stacks[stack].python_depth)
-        return (struct origin){.place = python_site(record, &record->stacks[stack])};
-    struct trace trace = trace_of(modules, record, &record->stacks[stack]);
-    return (struct origin){
-        trace.site < trace.depth ? trace.frames[trace.site]->place : other_place(), trace.entry};
-}
-
 static const char *called_from(const char *caller, const char *folded)
 {
     return format("%s;%s", printable(caller, ";"), folded);
@@ -125,11 +114,9 @@ static bool is_interpreter(const struct place *place)
                            (const char *const[]){"python", "libpython", NULL});
 }
 
-const char *fold_stack(struct map *modules, const struct record *record, int32_t index)
+static const char *fold(struct map *modules, const struct record *record,
+                        const struct record_stack *stack)
 {
-    if (index == RECORD_NONE)
-        return intern("other;");
-    const struct record_stack *stack = &record->stacks[index];
     struct trace trace = trace_of(modules, record, stack);
     const char *folded = trace.entry ? called_from(trace.entry, "") : "";
     for (int i = trace.site; i < trace.depth; i++) {
@@ -144,4 +131,43 @@ const char *fold_stack(struct map *modules, const struct record *record, int32_t
         folded = called_from(describe_place(&place), folded);
     }
     return intern(*folded ? folded : "other;");
+}
+
+/* Its entry in `origins`, by contents that are the same in every record. */
+static struct origin *known_origin(struct tracer *tracer, const struct record *record,
+                                   const struct record_stack *stack)
+{
+    struct step {
+        const char *name, *version;
+        uint64_t position;
+    } key[RECORD_FRAMES + RECORD_PYTHON_FRAMES], *step = key;
+    for (const struct record_frame *at = stack->frames; at < stack->frames + stack->depth; at++)
+        if (at->module != RECORD_NONE)
+            *step++ = (struct step){intern(record->text + record->modules[at->module].path),
+                                    intern(record->text + record->modules[at->module].build_id),
+                                    at->offset};
+    for (uint32_t i = 0; i < stack->python_depth; i++) {
+        struct place place = python_place(record, &stack->python[i]);
+        *step++ = (struct step){place.function, place.file, place.line};
+    }
+    return map_at(&tracer->origins, key, (step - key) * sizeof *step, sizeof(struct origin));
+}
+
+const struct origin *find_origin(struct tracer *tracer, const struct record *record, int32_t index)
+{
+    static const struct record_stack empty;
+    const struct record_stack *stack = index == RECORD_NONE ? &empty : &record->stacks[index];
+    struct origin *origin = known_origin(tracer, record, stack);
+    if (origin->place.function || origin->place.module)
+        return origin;
+    if (stack->python_depth) {
+        origin->place = python_site(record, stack);
+    } else {
+        struct trace trace = trace_of(&tracer->modules, record, stack);
+        origin->place = trace.site < trace.depth ? trace.frames[trace.site]->place : other_place();
+        origin->entry = trace.entry;
+    }
+    if (tracer->folds)
+        origin->folded = fold(&tracer->modules, record, stack);
+    return origin;
 }

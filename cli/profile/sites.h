@@ -5,15 +5,16 @@
 #include "record/format.h"
 
 struct origin {
-    struct place place;
-    const char *entry; /* the static runtime's function that the user called, or NULL */
+    struct place place; /* named "other" if there is no such frame */
+    const char *entry;  /* the static runtime's function that the user called, or NULL */
+    const char *folded; /* the names from the outermost frame inwards, each with a semicolon */
 };
 
-/* The place of calls that have no stack. */
-struct place other_place(void);
+/* What is known of the stacks seen so far, which the ranks of a job mostly share. */
+struct tracer {
+    bool folds; /* whether origins get `folded` */
+    struct map modules, origins;
+};
 
-/* `stack` is an index in the record, or RECORD_NONE. `modules` is as for resolve_frame. */
-struct origin find_origin(struct map *modules, const struct record *record, int32_t stack);
-
-/* The names from the outermost frame to the origin, each followed by a semicolon. Interned. */
-const char *fold_stack(struct map *modules, const struct record *record, int32_t stack);
+/* `stack` is an index in the record, or RECORD_NONE. */
+const struct origin *find_origin(struct tracer *tracer, const struct record *record, int32_t stack);

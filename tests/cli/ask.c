@@ -55,6 +55,21 @@ STEP ask_everything(void)
         sink = cudaDeviceGetAttribute(&value, attribute, 0);
 }
 
+/* Each of the calls has a stack of its own. */
+STEP branch(int depth)
+{
+    if (depth) {
+        branch(depth - 1);
+        branch(depth - 1);
+    }
+    sink = depth ? 0 : read_clock();
+}
+
+STEP ask_everywhere(void)
+{
+    branch(11);
+}
+
 static void *launch_in_thread(void *unused)
 {
     launch();
@@ -105,6 +120,7 @@ int main(int argc, char **argv)
                  {"threads", threads},
                  {"fork", split},
                  {"serve", serve},
+                 {"everywhere", ask_everywhere},
                  {"every-attribute", ask_everything},
                  {"change-clock", change_clock},
                  {"change-count", change_count}};

@@ -1,6 +1,6 @@
 CLI_TESTS := $(BUILD)/tests/cli
 CLI_ASKERS := $(addprefix $(CLI_TESTS)/ask-,static shared)
-TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,forge version1 vendors) $(DEPS)/jq.ok
+TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,forge timed version1 vendors) $(DEPS)/jq.ok
 TEST_NEEDS += $(CLI_TESTS)/cppflags $(DEPS)/cuda12
 
 $(DEPS)/jq.ok:
@@ -12,7 +12,11 @@ $(CLI_ASKERS): tests/cli/ask.c | $(HEADERS)
 	@mkdir -p $(@D)
 	$(COMPILE) -g -Wl,--build-id -o $@ $< $(filter-out %.c,$^) $(WITH_FAKES)
 
-$(CLI_TESTS)/vendors: tests/cli/vendors.c $(ALL_FAKES)
+$(CLI_TESTS)/timed: tests/cli/timed.c $(FAKES)/libcudart.so.12 | $(HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -o $@ $^ $(WITH_FAKES)
+
+$(CLI_TESTS)/vendors: tests/cli/vendors.c $(ALL_FAKES) | $(HEADERS)
 	@mkdir -p $(@D)
 	$(COMPILE) -g -o $@ $< $(addprefix $(FAKES)/,libOpenCL-plain.so libnvidia-ml.so.1 libcnrt.so.4) \
 	    $(WITH_FAKES)
@@ -33,7 +37,10 @@ $(CLI_TESTS)/fuzz: tests/cli/fuzz.c $(filter-out cli/main.c,$(CLI_SOURCES)) | $(
 	clang $(ALL_CPPFLAGS) $(CLI_CFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
 	    -fno-sanitize-recover=all -o $@ $^ $(CLI_LIBS)
 
+# The seed is the record of version 1, packed: the OFFSET,SIZE of each part that it uses.
 .PHONY: fuzz-records
-fuzz-records: $(CLI_TESTS)/fuzz ## fuzz the record reader and the reports (needs clang)
-	@mkdir -p $<-corpus
+fuzz-records: $(CLI_TESTS)/fuzz $(CLI_TESTS)/version1 ## fuzz the record reader (needs clang)
+	@mkdir -p $<-corpus && $(CLI_TESTS)/version1 >$<-seed
+	@for part in 24,360 1048704,48 1245312,720 1613952,8 1616000,96 1628288,128; do \
+	    tail -c +$$(($${part%,*} + 1)) $<-seed | head -c $${part#*,}; done >$<-corpus/seed
 	$< -close_fd_mask=2 -artifact_prefix=$<- $(FUZZ_RECORDS_FLAGS) $<-corpus

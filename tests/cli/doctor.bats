@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154 # filters and scripts are quoted whole, and Bats sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts are quoted whole; Bats sets the results
 
 load helpers
 
@@ -122,6 +122,6 @@ vendor_that() {
 @test "a program is sought in PATH, and what is no program is called that" {
     diagnoses sh '.path | endswith("/sh")'
     run -127 "$PROPCACHE" doctor no-such-program
-    head -c 40 "$SHARED" >cut
-    diagnoses ./cut '.obstacle | test("neither")'
+    head -c 40 "$SHARED" >stump
+    diagnoses ./stump '.obstacle | test("neither")'
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154 # filters and scripts are quoted whole, and Bats sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts are quoted whole; Bats sets the results
 
 load helpers
 
@@ -70,10 +70,21 @@ load helpers
 }
 
 @test "functions that are only timed appear, and never hit" {
-    json run -- "$SHARED" clock
-    holds 'call("cudaDeviceGetAttribute"; "CLOCK_RATE") | .count == 100 and .hits == 0 and .time_ns > 0'
+    json run -- "$PROGRAMS/timed"
+    for function in cuMemGetInfo_v2 cudaFuncGetAttributes cudaDeviceGetAttribute \
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor; do
+        holds 'any(.calls[]; .function == $name and .count == 3 and .hits == 0 and .time_ns > 0)' \
+            --arg name "$function"
+    done
     json run -- "$STATIC" clock
     holds 'call("cuInit"; null) | .initialises and (.cacheable | not) and .saved_ns == 0'
+}
+
+@test "unless it is recorded, a lookup of such a function gets the real pointer" {
+    propcache run -- "$PROGRAMS/timed"
+    [[ $status == 0 && $output == libcuda.so.1 ]]
+    propcache profile -- "$PROGRAMS/timed"
+    [[ $output == libpropcache.so ]]
 }
 
 @test "threads save what the busiest one saves" {

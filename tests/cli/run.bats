@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154 # filters and scripts are quoted whole, and Bats sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts are quoted whole; Bats sets the results
 
 load helpers
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154 # filters and scripts are quoted whole, and Bats sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts are quoted whole; Bats sets the results
 
 load helpers
 
@@ -116,4 +116,10 @@ TWO_SITES=(row function=query count=1000 time_ns=1e9 module path=/gone/app
     forge a "${TWO_SITES[@]}" header stacks=1024
     json report records
     holds '.calls[0].sites | map([.function, .count]) == [["other", 700], [null, 200], [null, 100]]'
+}
+
+@test "a program with more stacks than a record holds keeps its exact count" {
+    FAKE_LATENCY=1 json profile -- "$STATIC" everywhere
+    holds 'clock | .count == 2048 and ([.sites[].count] | add == 2048) and
+        any(.sites[]; .function == "other" and .count > 0)'
 }

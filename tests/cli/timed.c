@@ -1,0 +1,25 @@
+/* Calls each function that is only timed three times, and prints where a lookup of one points. */
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+int main(void)
+{
+    int (*get_memory)(size_t *, size_t *) =
+        dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemGetInfo_v2");
+    Dl_info owner;
+    if (!dladdr(get_memory, &owner) || cudaSetDevice(0))
+        return 1;
+    puts(basename(owner.dli_fname));
+
+    static struct cudaFuncAttributes attributes;
+    static const char kernel;
+    size_t unused, total;
+    int value, failed = 0;
+    for (int i = 0; i < 3; i++)
+        failed |= get_memory(&unused, &total) || cudaFuncGetAttributes(&attributes, &kernel) ||
+                  cudaDeviceGetAttribute(&value, cudaDevAttrClockRate, 0) ||
+                  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&value, &kernel, 256, 0);
+    return failed;
+}
