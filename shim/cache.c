@@ -80,8 +80,9 @@ static bool store_bytes(struct answer *answer, const void *bytes, size_t size)
 
 static void store(struct answer *answer, const struct reading *reading)
 {
+    int64_t expires = load_relaxed(&answer->expires);
     bool overtaken =
-        reading->expires != REFUSED && reading->expires < load_relaxed(&answer->expires);
+        expires == REFUSED || (reading->expires != REFUSED && reading->expires < expires);
     if (overtaken || (reading->bytes && !store_bytes(answer, reading->bytes, reading->size)))
         return;
     store_relaxed(&answer->number, reading->number);
@@ -108,7 +109,7 @@ void cache_store(struct cache_key key, unsigned slot, const struct reading *read
 void cache_forget(void)
 {
     if (!lock_take()) {
-        process_detours |= DETOUR_EXIT; /* what cannot be forgotten must never be used */
+        process_detours |= DETOUR_OFF; /* what cannot be forgotten must never be used */
         return;
     }
     cache_epoch++;

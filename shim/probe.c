@@ -18,9 +18,9 @@ static void probe_number(const struct query *query, struct probe *probe)
 {
     int number = NUMBER_PATTERN;
     probe->status = probe_ask_anew(query, &number, NULL);
-    probe->exact = probe->status == 0;
+    probe->learned = probe->status == 0 ? PROBE_EXACT : PROBE_NOTHING;
     probe->reading.number = number;
-    if (probe->exact || number != NUMBER_PATTERN)
+    if (probe->status == 0 || number != NUMBER_PATTERN)
         *(int *)query->out = number;
 }
 
@@ -32,18 +32,20 @@ static bool same_as_before(struct value *previous, const unsigned char *first, u
     return previous && value_copy(previous, spare) && memcmp(first, spare, capacity) == 0;
 }
 
-/* The size of what the second call wrote, if that is one run from the start. It is not if there
- * are holes, or if the first call, whose value may have been another, leaves a byte in doubt. */
-static bool written_run(const unsigned char *first, const unsigned char *second, size_t capacity,
-                        size_t *size)
+/* A written byte is the same in both buffers, unless the answer changed between the calls. */
+static void compare_buffers(const unsigned char *first, const unsigned char *second,
+                            size_t capacity, struct probe *probe)
 {
     size_t at = 0;
-    while (at < capacity && (second[at] != SECOND_PATTERN || first[at] == SECOND_PATTERN))
+    while (at < capacity && first[at] == second[at])
         at++;
-    *size = at;
-    while (at < capacity && second[at] == SECOND_PATTERN && first[at] == FIRST_PATTERN)
-        at++;
-    return at == capacity;
+    probe->reading.size = at;
+    probe->learned = PROBE_EXACT;
+    for (; at < capacity && probe->learned != PROBE_NOTHING; at++)
+        if (first[at] == second[at])
+            probe->learned = PROBE_HOLES;
+        else if (first[at] != FIRST_PATTERN || second[at] != SECOND_PATTERN)
+            probe->learned = PROBE_NOTHING;
 }
 
 /* A failed call may have written some of its output all the same. */
@@ -57,36 +59,34 @@ static void copy_changed(unsigned char *out, const unsigned char *buffer, size_t
 static void probe_bytes(const struct query *query, struct value *previous, unsigned char *buffer,
                         unsigned char *spare, struct probe *probe)
 {
-    size_t capacity = query->capacity, length = NO_LENGTH, size = previous ? previous->size : 0;
+    size_t capacity = query->capacity, length = NO_LENGTH;
     int pattern = FIRST_PATTERN;
     memset(buffer, pattern, capacity);
     probe->status = probe_ask_anew(query, buffer, &length);
-    probe->exact = probe->status == 0;
 
-    if (probe->exact && capacity && !same_as_before(previous, buffer, spare, capacity)) {
+    bool was_muted = timing_mute(true);
+    if (probe->status == 0 && (!capacity || same_as_before(previous, buffer, spare, capacity))) {
+        probe->learned = PROBE_EXACT;
+        probe->reading.size = capacity ? previous->size : 0;
+    } else if (probe->status == 0) {
         memcpy(spare, buffer, capacity);
-        pattern = SECOND_PATTERN;
-        memset(buffer, pattern, capacity);
-        bool was_muted = timing_mute(true);
+        memset(buffer, pattern = SECOND_PATTERN, capacity);
         probe->status = query->ask(query, buffer, &length); /* cheap: its own queries now hit */
-        probe->exact = probe->status == 0 && written_run(spare, buffer, capacity, &size);
-        bool in_doubt = probe->status == 0 && !probe->exact;
-        if (in_doubt)
-            probe->status = query->ask(query, query->out, query->length);
-        timing_mute(was_muted);
-        if (in_doubt)
-            return;
+        if (probe->status == 0)
+            compare_buffers(spare, buffer, capacity, probe);
     }
-
-    if (!probe->exact)
-        copy_changed(query->out, buffer, capacity, pattern);
-    else if (size)
-        memcpy(query->out, buffer, size);
     if (query->length && length != NO_LENGTH)
         *query->length = length;
     probe->reading.number = (int)length;
     probe->reading.bytes = buffer;
-    probe->reading.size = size;
+
+    if (probe->status != 0)
+        copy_changed(query->out, buffer, capacity, pattern);
+    else if (probe->learned != PROBE_EXACT)
+        probe->status = query->ask(query, query->out, query->length);
+    else if (capacity)
+        memcpy(query->out, buffer, probe->reading.size);
+    timing_mute(was_muted);
 }
 
 void probe_run(const struct query *query, struct value *previous, unsigned char *buffer,

@@ -5,7 +5,11 @@
 
 struct probe {
     int status;
-    bool exact; /* the reading is the whole effect of a successful call */
+    enum {
+        PROBE_NOTHING, /* the call failed, or its answer was changing */
+        PROBE_EXACT,   /* the reading is the whole effect of the call */
+        PROBE_HOLES,   /* it leaves bytes unwritten between others, which the cache cannot copy */
+    } learned;
     struct reading reading;
 };
 

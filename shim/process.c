@@ -1,6 +1,7 @@
 #include "process.h"
 
 #include "cache.h"
+#include "loader/objects.h"
 #include "lock.h"
 #include "memory.h"
 #include "record/record.h"
@@ -15,10 +16,9 @@
 #include <unistd.h>
 
 struct settings settings;
-atomic_uint process_detours = DETOUR_MODE;
+atomic_uint process_detours = DETOUR_UNSTARTED;
 
-enum phase { UNSTARTED, STARTING, STARTED };
-static _Atomic(enum phase) phase;
+static atomic_bool starting;
 static char complaint[256];
 static atomic_bool complaint_due;
 static _Thread_local unsigned own_pauses;
@@ -69,24 +69,24 @@ static void start(void)
     if (complaint_due || settings.mode == MODE_OFF ||
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0) {
         settings.mode = MODE_OFF;
+        process_detours |= DETOUR_OFF;
         return;
     }
     if (settings.stats == STATS_UNSET)
         settings.stats = settings.mode != MODE_CACHE && !settings.record ? STATS_ON : STATS_OFF;
     if (settings.record || settings.stats == STATS_ON)
         record_prepare();
+    if (record_wanted || settings.mode != MODE_CACHE)
+        process_detours |= DETOUR_RECORDING;
 }
 
-bool process_start(void)
+bool process_start_now(void)
 {
-    enum phase seen = load_acquire(&phase); /* pairs with the store of STARTED */
-    if (likely(seen != UNSTARTED) || !atomic_compare_exchange_strong(&phase, &seen, STARTING))
-        return seen == STARTED;
+    if (atomic_exchange(&starting, true))
+        return false;
     int saved_errno = errno;
     start();
-    phase = STARTED;
-    if (settings.mode == MODE_CACHE && !record_wanted)
-        process_detours &= ~DETOUR_MODE;
+    process_detours &= ~DETOUR_UNSTARTED;
     errno = saved_errno;
     return true;
 }
@@ -102,19 +102,16 @@ bool process_intercepts(void)
     return process_start() && (settings.mode != MODE_OFF || complaint_due);
 }
 
-bool process_admits(enum function function)
+bool process_start_and_complain(void)
 {
-    if (!process_start())
-        return false;
-    if (unlikely(load_relaxed(&complaint_due)) && atomic_exchange(&complaint_due, false))
+    if (process_start() && load_relaxed(&complaint_due) && atomic_exchange(&complaint_due, false))
         process_say("%s; nothing is cached", complaint);
-    return settings.mode != MODE_OFF && !settings.skip_function[function] &&
-           process_detours < DETOUR_EXIT;
+    return process_detours <= DETOUR_RECORDING;
 }
 
 static void on_exit_begun(void)
 {
-    process_detours |= DETOUR_EXIT;
+    process_detours |= DETOUR_OFF;
 }
 
 /* Handlers run last to first, and a library has registered its own by its first good answer. */
@@ -134,7 +131,8 @@ bool process_watch_exit(void *real)
 void process_rewatch_exit(void)
 {
     for (unsigned i = 0; i < WATCH_LIMIT; i++)
-        watched[i] = NULL;
+        if (watched[i] && !object_at(watched[i], NULL))
+            watched[i] = NULL;
 }
 
 void process_say(const char *format, ...)

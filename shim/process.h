@@ -7,8 +7,13 @@
 /* Valid once process_start() has returned true. */
 extern HIDDEN struct settings settings;
 
-/* The reasons to leave the fast path: these two bits, and above them a count of pauses. */
-enum { DETOUR_MODE = 1, DETOUR_EXIT = 2, DETOUR_PAUSE = 4 };
+/* The reasons to leave the fast path. All but the first also stop the cache from answering. */
+enum {
+    DETOUR_RECORDING = 1,
+    DETOUR_UNSTARTED = 2,
+    DETOUR_OFF = 4,   /* by the settings, or because exit has begun */
+    DETOUR_PAUSE = 8, /* counted, in the bits from here up */
+};
 extern HIDDEN atomic_uint process_detours;
 
 /* The one test on the fast path: plain caching, nothing recording, nothing being torn down. */
@@ -18,15 +23,25 @@ INLINE bool process_fast(void)
     return likely(load_acquire(&process_detours) == 0);
 }
 
+bool process_start_now(void);
+bool process_start_and_complain(void);
+
 /* Reads the settings, once: other libraries' constructors may get here before ours.
  * Returns false while another thread is doing it. */
-bool process_start(void);
+INLINE bool process_start(void)
+{
+    return likely(!(load_acquire(&process_detours) & DETOUR_UNSTARTED)) || process_start_now();
+}
 
 /* Whether lookups should lead to hooks. A bad setting needs a query in order to be reported. */
 bool process_intercepts(void);
 
 /* Begins a query's slow path. Returns whether answers of this function may be used and kept. */
-bool process_admits(enum function function);
+INLINE bool process_admits(enum function function)
+{
+    return (likely(process_detours <= DETOUR_RECORDING) || process_start_and_complain()) &&
+           !settings.skip_function[function];
+}
 
 /* Between these two, every thread's queries are forwarded. */
 void process_pause(void);
@@ -36,7 +51,7 @@ void process_resume(void);
  * answering before that function's library is torn down at exit, or returns false. */
 bool process_watch_exit(void *real);
 
-/* A library that is loaded again registers its exit handlers again, and so must we. */
+/* After an unload: a library that comes back registers its handlers again, and so must we. */
 void process_rewatch_exit(void);
 
 /* Writes one line to stderr. */

@@ -15,7 +15,7 @@ static unsigned slot_of(const struct query *query)
     return query->variant == ALL_ATTRIBUTES ? query->subject.detail : 0;
 }
 
-static bool copy_answer(const struct query *query, struct answer *answer)
+INLINE bool give(const struct query *query, struct answer *answer, struct timing *timing)
 {
     int number = load_relaxed(&answer->number);
     if (query->out && query->kind == VALUE_NUMBER)
@@ -24,19 +24,8 @@ static bool copy_answer(const struct query *query, struct answer *answer)
         return false;
     if (query->length)
         *query->length = number;
+    timing_note_hit(timing, load_relaxed(&answer->cost_ns));
     return true;
-}
-
-/* Slow drivers serve one thread at a time, so one refreshes and the others wait for it. A deadline
- * instead of a lock: the refresher may be cancelled, or may be waiting for one of them. */
-static void claim_or_await_refresh(struct answer *answer)
-{
-    int64_t now = now_ns(), deadline = answer->refresh_deadline;
-    if (deadline < now && atomic_compare_exchange_strong(&answer->refresh_deadline, &deadline,
-                                                         now + REFRESH_PATIENCE))
-        return;
-    while (answer->refresh_deadline == deadline && nap_until(deadline))
-        ;
 }
 
 /* A first call also starts the vendor's library, so what a hit saves is taken from a second. */
@@ -48,12 +37,13 @@ static unsigned measure_cost(const struct query *query, void *scratch)
     return timing_cost_since(start);
 }
 
-static void keep(const struct query *query, struct answer *answer, struct reading *reading,
+static void keep(const struct query *query, struct answer *answer, struct probe *probe,
                  void *scratch)
 {
+    struct reading *reading = &probe->reading;
     bool was_muted = timing_mute(true);
-    bool first = !answer || answer_expiry(answer) == EMPTY;
-    if (first && query->may_keep && !query->may_keep(query))
+    bool first = !answer || answer_expiry(answer) <= EMPTY;
+    if (probe->learned == PROBE_HOLES || (first && query->may_keep && !query->may_keep(query)))
         *reading = (struct reading){.epoch = reading->epoch, .expires = REFUSED};
     else if (first && record_wanted && settings.mode == MODE_CACHE)
         reading->cost_ns = measure_cost(query, scratch);
@@ -76,71 +66,82 @@ static void compare(const struct query *query, struct answer *answer, const stru
         cached = (struct excerpt){scratch, value->size};
         real = (struct excerpt){probe->reading.bytes, probe->reading.size};
     }
-    if (probe->exact || probe->status != 0)
+    if (probe->learned == PROBE_EXACT || probe->status != 0)
         timing_compare(timing, query->lifetime == LIVE, kind, cached, real, probe->status);
 }
 
 /* Calls the real function, and keeps its answer or, if that is a repeat, verifies the kept one. */
-NOINLINE int fetch(const struct query *query, struct answer *answer, struct reading reading,
+NOINLINE int fetch(const struct query *query, struct answer *answer, unsigned epoch,
                    struct timing *timing)
 {
     size_t room = query->capacity / sizeof(max_align_t) + 1;
     max_align_t buffer[room], spare[room];
-    struct probe probe = {.reading = reading};
+    int64_t expires = query->lifetime == FIXED ? FOREVER : cache_live_expiry();
+    struct probe probe = {.reading = {.epoch = epoch, .expires = expires}};
+    if (!timing->repeat)
+        timing_require(timing);
     if (settings.mode == MODE_PROFILE) { /* which only needs to know what the cache would hold */
         probe.status = probe_ask_anew(query, query->out, query->length);
-        probe.exact = probe.status == 0;
+        probe.learned = probe.status == 0 ? PROBE_EXACT : PROBE_NOTHING;
     } else {
-        bool known = answer && answer_expiry(answer) > EMPTY;
-        probe_run(query, known ? answer_value(answer) : NULL, (void *)buffer, (void *)spare,
-                  &probe);
-        if (!known && !probe.exact)
-            probe.reading.expires = REFUSED;
+        struct value *previous =
+            answer && answer_expiry(answer) > EMPTY ? answer_value(answer) : NULL;
+        probe_run(query, previous, (void *)buffer, (void *)spare, &probe);
     }
 
     if (timing->repeat)
         compare(query, answer, &probe, spare, timing);
-    else if (probe.status == 0 && (probe.exact || probe.reading.expires == REFUSED))
-        keep(query, answer, &probe.reading, spare);
+    else if (probe.learned != PROBE_NOTHING)
+        keep(query, answer, &probe, spare);
     return probe.status;
 }
 
-static int serve(const struct query *query, struct timing *timing)
+/* Slow drivers serve one thread at a time, so one refreshes and the others wait for it. A deadline
+ * instead of a lock: the refresher may be cancelled, or may be waiting for one of them. */
+NOINLINE int refresh(const struct query *query, struct answer *answer, unsigned epoch,
+                     struct timing *timing)
+{
+    timing_require(timing);
+    int64_t now = now_ns(), deadline = answer->refresh_deadline;
+    bool claimed =
+        deadline < now && atomic_compare_exchange_strong(&answer->refresh_deadline, &deadline,
+                                                         now + REFRESH_PATIENCE);
+    while (!claimed && answer->refresh_deadline == deadline && nap_until(deadline))
+        ;
+    int status = answer_is_good(answer) && give(query, answer, timing)
+                     ? 0
+                     : fetch(query, answer, epoch, timing);
+    if (claimed)
+        answer->refresh_deadline = 0;
+    return status;
+}
+
+INLINE bool is_keepable(const struct query *query)
+{
+    return (query->lifetime == FIXED || (query->lifetime == LIVE && settings.max_age_ns > 0)) &&
+           query->capacity <= CAPACITY_LIMIT && (query->out || query->length);
+}
+
+INLINE int serve(const struct query *query, struct timing *timing)
 {
     unsigned epoch = cache_epoch; /* first: a shutdown after this is seen here or in cache_store */
     if (!process_admits(query->subject.function))
         return probe_ask_anew(query, query->out, query->length);
-    bool keepable = query->lifetime != UNKEPT && query->capacity <= CAPACITY_LIMIT &&
-                    (query->out || query->length) &&
-                    (query->lifetime == FIXED || settings.max_age_ns > 0);
-    struct shelf *shelf = keepable ? cache_shelf(key_of(query)) : NULL;
+    if (!is_keepable(query))
+        return query->ask(query, query->out, query->length);
+
+    struct shelf *shelf = cache_shelf(key_of(query));
     struct answer *answer = shelf ? &shelf->answers[slot_of(query)] : NULL;
-    if (!keepable || (answer && answer_expiry(answer) == REFUSED))
-        return query->ask(query, query->out, query->length);
-
-    bool good = answer && answer_is_good(answer);
-    bool refreshing = !good && answer && answer_expiry(answer) > EMPTY &&
-                      settings.mode == MODE_CACHE && !cache_wants_new;
-    if (refreshing) {
-        timing_require(timing);
-        claim_or_await_refresh(answer);
-        good = answer_is_good(answer);
-    }
-    if (good && settings.mode == MODE_CACHE && copy_answer(query, answer)) {
-        timing_note_hit(timing, load_relaxed(&answer->cost_ns));
-        return 0;
-    }
+    int64_t expires = answer ? answer_expiry(answer) : EMPTY;
+    bool good = expires > EMPTY && answer_is_good(answer);
     timing->repeat = good && settings.mode != MODE_CACHE;
-    if (timing->repeat && settings.mode == MODE_PROFILE)
+    if (expires == REFUSED || (good && settings.mode == MODE_PROFILE))
         return query->ask(query, query->out, query->length);
-
-    if (!timing->repeat)
-        timing_require(timing);
-    int64_t expires = query->lifetime == FIXED ? FOREVER : cache_live_expiry();
-    int status = fetch(query, answer, (struct reading){.epoch = epoch, .expires = expires}, timing);
-    if (refreshing)
-        answer->refresh_deadline = 0;
-    return status;
+    if (good && settings.mode == MODE_CACHE && give(query, answer, timing))
+        return 0;
+    if (expires > EMPTY && settings.mode == MODE_CACHE && !cache_wants_new)
+        return refresh(query, answer, epoch, timing);
+    return fetch(query, answer, epoch, timing);
 }
 
 int query_answer(const struct query *query)

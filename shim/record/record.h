@@ -35,8 +35,9 @@ void describe_by_number(const struct subject *subject, struct label *label);
 
 /* One call, on its caller's stack. */
 struct timing {
-    struct tally *tally; /* NULL if the call is not recorded */
-    int64_t start_ns;    /* 0 if it is not timed */
+    struct tally *tally;   /* NULL if the call is not recorded */
+    struct record *record; /* which a fork inside the real call leaves behind */
+    int64_t start_ns;      /* 0 if it is not timed */
     unsigned cost_ns;
     bool sampled, hit;
     bool repeat; /* set by the caller: the cache had the answer, and the mode did not use it */

@@ -61,6 +61,7 @@ void timing_begin(struct timing *timing, const struct subject *subject)
     struct tally *tally = timing->tally = tally_for(subject, own.depth > 0);
     if (unlikely(!tally))
         return;
+    timing->record = record;
     if (own.depth++ == 0) {
         own.required_start_ns = 0;
         own.nested_saved_ns = 0;
@@ -127,6 +128,8 @@ int timing_end(struct timing *timing, int status)
         return status;
     struct record_row *row = tally->row;
     bool nested = --own.depth > 0;
+    if (unlikely(timing->record != record))
+        return status;
     int64_t start_ns = timing->start_ns || nested ? timing->start_ns : own.required_start_ns;
     int64_t elapsed = unlikely(start_ns) ? measure(tally, start_ns) : tally->typical_ns;
 
@@ -155,8 +158,9 @@ int timing_end(struct timing *timing, int status)
 void timing_compare(struct timing *timing, bool live, enum record_value_kind kind,
                     struct excerpt cached, struct excerpt real, int status)
 {
-    if (!timing->tally || (status == 0 && cached.size == real.size &&
-                           memcmp(cached.bytes, real.bytes, real.size) == 0))
+    if (!timing->tally || timing->record != record ||
+        (status == 0 && cached.size == real.size &&
+         memcmp(cached.bytes, real.bytes, real.size) == 0))
         return;
     live &= status == 0; /* an error in place of an answer is no mere change */
     struct record_row *row = timing->tally->row;
