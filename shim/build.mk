@@ -14,9 +14,10 @@ $(BUILD)/obj/shim/loader/dlsym.c.o: SHIM_CFLAGS += -fno-sanitize=all
 
 all: $(LIBRARY)
 
+# Each segment is a mapping that every process pays for at start-up.
 $(LIBRARY): $(SHIM_OBJECTS) $(BUILD)/exports.map
 	$(CC) $(ALL_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$(BUILD)/exports.map \
-	    -Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,now $(LDFLAGS) -o $@ $(SHIM_OBJECTS)
+	    -Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,now,-z,noseparate-code $(LDFLAGS) -o $@ $(SHIM_OBJECTS)
 
 $(BUILD)/obj/shim/%.o: shim/% | $(GENERATED)
 	@mkdir -p $(@D)

@@ -1,4 +1,4 @@
-/* The life of the host process: start, fork and exit, and whether the cache may answer now. */
+/* The life of the host process: start and fork, and whether the cache may answer now. */
 #pragma once
 
 #include "base.h"
@@ -33,7 +33,8 @@ INLINE bool process_start(void)
     return likely(!(load_acquire(&process_detours) & DETOUR_UNSTARTED)) || process_start_now();
 }
 
-/* Whether lookups should lead to hooks. A bad setting needs a query in order to be reported. */
+/* Once started: whether lookups should lead to hooks. A bad setting needs a query in order to be
+ * reported. */
 bool process_intercepts(void);
 
 /* Begins a query's slow path. Returns whether answers of this function may be used and kept. */
@@ -46,13 +47,3 @@ INLINE bool process_admits(enum function function)
 /* Between these two, every thread's queries are forwarded. */
 void process_pause(void);
 void process_resume(void);
-
-/* Call after a good answer from `real` and before keeping it. Makes sure that the cache stops
- * answering before that function's library is torn down at exit, or returns false. */
-bool process_watch_exit(void *real);
-
-/* After an unload: a library that comes back registers its handlers again, and so must we. */
-void process_rewatch_exit(void);
-
-/* Writes one line to stderr. */
-void process_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

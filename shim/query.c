@@ -1,5 +1,6 @@
 #include "query.h"
 
+#include "exit.h"
 #include "lock.h"
 #include "probe.h"
 
@@ -48,7 +49,7 @@ static void keep(const struct query *query, struct answer *answer, struct probe 
     else if (first && record_wanted && settings.mode == MODE_CACHE)
         reading->cost_ns = measure_cost(query, scratch);
     timing_mute(was_muted);
-    if (process_watch_exit(query->subject.real))
+    if (exit_watch(query->subject.real))
         cache_store(key_of(query), slot_of(query), reading);
 }
 

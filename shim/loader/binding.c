@@ -7,17 +7,17 @@
 
 #include <errno.h>
 
-/* The outcome for calls from one object. Only `epoch` and `stamp` change once it is linked in. */
+/* The outcome for calls from one object. Only `epoch` and `loads` change once it is linked in. */
 struct caller {
     uintptr_t start, end;
     void *real;
     struct caller *next;
-    atomic_uint epoch;      /* unload_epoch and */
-    _Atomic uint64_t stamp; /* objects_stamp() when it was last resolved */
+    atomic_uint epoch;      /* it holds until the next unload, */
+    _Atomic uint64_t loads; /* and "not there" only until the next load */
 };
 
 static void remember(struct binding *binding, const struct object *object, void *real,
-                     unsigned epoch, uint64_t stamp)
+                     unsigned epoch, uint64_t loads)
 {
     if (!lock_take())
         return;
@@ -26,10 +26,10 @@ static void remember(struct binding *binding, const struct object *object, void 
            !(caller->start == object->start && caller->end == object->end && caller->real == real))
         caller = caller->next;
     if (caller) {
-        caller->stamp = stamp;
+        caller->loads = loads;
         caller->epoch = epoch;
     } else if ((caller = memory_take(sizeof *caller))) {
-        *caller = (struct caller){object->start, object->end, real, binding->callers, epoch, stamp};
+        *caller = (struct caller){object->start, object->end, real, binding->callers, epoch, loads};
         store_release(&binding->callers, caller);
     }
     lock_release();
@@ -40,8 +40,9 @@ NOINLINE void *resolve(struct binding *binding, const void *caller, const char *
                        const char *version, const char *library)
 {
     int saved_errno = errno;
+    notice_unloads();
     unsigned epoch = unload_epoch;
-    uint64_t stamp = objects_stamp();
+    uint64_t loads = objects_history().loads;
     struct resolution resolution = scope_resolve(caller, name, version, library);
     if (resolution.permanent) {
         binding->for_everyone = resolution.real;
@@ -49,22 +50,10 @@ NOINLINE void *resolve(struct binding *binding, const void *caller, const char *
         uintptr_t page = (uintptr_t)caller & -(uintptr_t)4096; /* for generated code */
         struct object object = {.start = page, .end = page + 4096};
         object_at(caller, &object);
-        remember(binding, &object, resolution.real, epoch, stamp);
+        remember(binding, &object, resolution.real, epoch, loads);
     }
     errno = saved_errno;
     return resolution.real;
-}
-
-/* "Not there" ends with any load. During a dlclose, the epoch has yet to catch up. */
-NOINLINE void *find_with_care(struct binding *binding, const void *caller, const char *name,
-                              const char *version, const char *library)
-{
-    uint64_t stamp = objects_stamp();
-    for (struct caller *known = load_acquire(&binding->callers); known; known = known->next)
-        if (known->start <= (uintptr_t)caller && (uintptr_t)caller < known->end &&
-            known->stamp == stamp)
-            return known->real;
-    return resolve(binding, caller, name, version, library);
 }
 
 void *binding_find(struct binding *binding, const void *caller, const char *name,
@@ -72,11 +61,14 @@ void *binding_find(struct binding *binding, const void *caller, const char *name
 {
     if (binding_for_everyone(binding))
         return binding_for_everyone(binding);
+    if (unlikely(unloads_under_way))
+        notice_unloads();
+    unsigned epoch = unload_epoch;
     /* The load pairs with remember: a caller is filled in before it can be found. */
-    struct caller *known = likely(!unloads_under_way) ? load_acquire(&binding->callers) : NULL;
-    for (unsigned epoch = unload_epoch; known; known = known->next)
+    for (struct caller *known = load_acquire(&binding->callers); known; known = known->next)
         if (known->start <= (uintptr_t)caller && (uintptr_t)caller < known->end &&
-            load_relaxed(&known->epoch) == epoch && known->real)
+            known->epoch == epoch &&
+            (likely(known->real) || known->loads == objects_history().loads))
             return known->real;
-    return find_with_care(binding, caller, name, version, library);
+    return resolve(binding, caller, name, version, library);
 }

@@ -1,28 +1,54 @@
 #include "dlclose.h"
 
 #include "cache.h"
-#include "scope.h"
-
-#include <dlfcn.h>
+#include "dlsym.h"
+#include "exit.h"
+#include "objects.h"
 
 atomic_uint unload_epoch, unloads_under_way;
 
-EXPORTED int dlclose(void *handle)
-{
-    static typeof(dlclose) *_Atomic next;
-    if (!next)
-        next = scope_next("dlclose");
+static atomic_bool watching;
+static _Atomic uint64_t unloads_noticed;
 
+void notice_unloads(void)
+{
+    if (!watching)
+        watching = true;
+    uint64_t unloads = objects_history().unloads;
+    if (unloads == unloads_noticed)
+        return;
+    process_pause();
+    unload_epoch++;
+    exit_unwatch_unloaded();
+    cache_forget();
+    unloads_noticed = unloads;
+    process_resume();
+}
+
+static void *next_dlclose(void)
+{
+    static void *_Atomic next;
+    if (!next)
+        next = next_definition("dlclose");
+    return next;
+}
+
+static int close_and_notice(void *handle)
+{
+    int (*next)(void *) = next_dlclose();
     process_pause(); /* destructors must see their library's own answers as it shuts down */
     unloads_under_way++;
-    uint64_t stamp = objects_stamp();
     int status = next(handle);
-    if (objects_stamp() != stamp) {
-        unload_epoch++;
-        process_rewatch_exit();
-        cache_forget();
-    }
+    if (watching)
+        notice_unloads();
     unloads_under_way--;
     process_resume();
     return status;
+}
+
+EXPORTED int dlclose(void *handle) __attribute__((alias("close_and_notice")));
+
+void *dlclose_in_place_of(void *found)
+{
+    return found == next_dlclose() ? close_and_notice : found;
 }

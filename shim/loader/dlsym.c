@@ -2,6 +2,7 @@
  * unrelated name is not instrumented, and calls nothing that they could have replaced. */
 #include "dlsym.h"
 
+#include "dlclose.h"
 #include "scope.h"
 #include "thunks.h"
 
@@ -34,6 +35,11 @@ void *libc_find_next(const char *name, const char *version)
     return found;
 }
 
+void *next_definition(const char *name)
+{
+    return dlvsym ? libc_find_next(name, NULL) : scope_next(name);
+}
+
 /* Every name in the table has at least six characters, and few characters occur in each place.
  * That rules out nearly all other names in a nanosecond or two. */
 #define BIT(character) (1ULL << ((character)&63))
@@ -43,7 +49,7 @@ void *libc_find_next(const char *name, const char *version)
 #define AT_3(name, ...) | BIT(#name[3])
 #define AT_4(name, ...) | BIT(#name[4])
 #define AT_5(name, ...) | BIT(#name[5])
-#define FITS(name, place) (BIT((name)[place]) & (0 FUNCTIONS(AT_##place)))
+#define FITS(name, place) (BIT((name)[place]) & (0 FUNCTIONS(AT_##place) AT_##place(dlclose)))
 
 INLINE bool may_be_in_table(const char *name)
 {
@@ -51,16 +57,19 @@ INLINE bool may_be_in_table(const char *name)
            FITS(name, 4) && FITS(name, 5);
 }
 
+static bool is_same(const char *a, const char *b)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    return *a == *b;
+}
+
 enum function function_named(const char *name)
 {
-    if (may_be_in_table(name))
-        for (enum function function = 0; function < FUNCTION_COUNT; function++) {
-            const char *known = function_info(function)->name;
-            for (const char *at = name; *known == *at; known++, at++)
-                if (!*at)
-                    return function;
-        }
-    return FUNCTION_COUNT;
+    enum function function = may_be_in_table(name) ? 0 : FUNCTION_COUNT;
+    while (function < FUNCTION_COUNT && !is_same(function_info(function)->name, name))
+        function++;
+    return function;
 }
 
 static void *give_back(void *result, const char *name)
@@ -72,14 +81,19 @@ static void *give_back(void *result, const char *name)
 NOINLINE struct dlsym_route route_with_care(void *handle, const char *name, const void *caller)
 {
     if (!next_dlsym)
-        next_dlsym = dlvsym ? libc_find_next("dlsym", NULL) : scope_next("dlsym");
+        next_dlsym = next_definition("dlsym");
     struct dlsym_route untouched = {next_dlsym, handle};
-    enum function function = handle == RTLD_NEXT ? FUNCTION_COUNT : function_named(name);
-    if (function == FUNCTION_COUNT || !thunk_wanted(function) ||
-        (handle == RTLD_DEFAULT && !scope_is_shared(caller, name)))
+    if (handle == RTLD_NEXT || !name)
         return untouched;
-    void *real = untouched.next(handle, name);
-    return real ? (struct dlsym_route){give_back, thunk_for(function, real)} : untouched;
+    bool is_dlclose = handle != RTLD_DEFAULT && is_same(name, "dlclose");
+    enum function function = function_named(name);
+    bool is_wanted = function != FUNCTION_COUNT && thunk_wanted(function) &&
+                     (handle != RTLD_DEFAULT || scope_is_shared(caller, name));
+    void *real = is_dlclose || is_wanted ? untouched.next(handle, name) : NULL;
+    if (!real)
+        return untouched;
+    return (struct dlsym_route){give_back,
+                                is_dlclose ? dlclose_in_place_of(real) : thunk_for(function, real)};
 }
 
 struct dlsym_route dlsym_route(void *handle, const char *name, const void *caller)

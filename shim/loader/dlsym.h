@@ -13,5 +13,8 @@ struct dlsym_route dlsym_route(void *handle, const char *name, const void *calle
 /* FUNCTION_COUNT if the name is not in the table. */
 enum function function_named(const char *name);
 
+/* The function that comes after our dlsym or dlclose. */
+void *next_definition(const char *name);
+
 /* libc's dlsym(RTLD_NEXT, name), or with a version its dlvsym. A failure leaves no dlerror. */
 void *libc_find_next(const char *name, const char *version);

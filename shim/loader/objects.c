@@ -51,17 +51,17 @@ bool object_find(object_test *test, void *argument, struct object *found)
     return passed;
 }
 
-static int read_stamp(struct dl_phdr_info *info, size_t size, void *stamp)
+static int read_history(struct dl_phdr_info *info, size_t size, void *history)
 {
-    *(uint64_t *)stamp = (info->dlpi_adds << 32) + info->dlpi_subs;
+    *(struct history *)history = (struct history){info->dlpi_adds, info->dlpi_subs};
     return 1;
 }
 
-uint64_t objects_stamp(void)
+struct history objects_history(void)
 {
-    uint64_t stamp = 0;
-    iterate(read_stamp, &stamp);
-    return stamp;
+    struct history history = {0};
+    iterate(read_history, &history);
+    return history;
 }
 
 static bool holds(const struct object *object, void *address)
@@ -127,22 +127,26 @@ bool object_named(const char *name, struct object *found)
     return object_find(has_name, (void *)name, found);
 }
 
-/* The loader's rule: an unversioned definition serves every reference. */
-static bool has_version(const struct object *object, uint32_t symbol, const char *version)
+enum match { NO_MATCH, FALLBACK, MATCH };
+
+/* The loader's rule: an unversioned definition serves every reference. An unversioned reference
+ * takes the oldest version, and failing that the default one. */
+static enum match match_version(const struct object *object, uint32_t symbol, const char *version)
 {
-    enum { NOT_DEFAULT = 0x8000 };
+    enum { OLDEST = VER_NDX_GLOBAL + 1, NOT_DEFAULT = 0x8000 };
     const ElfW(Versym) *versions = table(object, DT_VERSYM);
     if (!versions || versions[symbol] <= VER_NDX_GLOBAL)
-        return true;
+        return MATCH;
+    unsigned index = versions[symbol] & ~NOT_DEFAULT;
     if (strcmp(version, UNVERSIONED) == 0)
-        return !(versions[symbol] & NOT_DEFAULT);
+        return index == OLDEST ? MATCH : index == versions[symbol] ? FALLBACK : NO_MATCH;
     const ElfW(Verdef) *node = table(object, DT_VERDEF);
-    while (node && node->vd_ndx != (versions[symbol] & ~NOT_DEFAULT))
+    while (node && node->vd_ndx != index)
         node = node->vd_next ? (const void *)((const char *)node + node->vd_next) : NULL;
     if (!node)
-        return false;
+        return NO_MATCH;
     const ElfW(Verdaux) *label = (const void *)((const char *)node + node->vd_aux);
-    return strcmp(version, string(object, label->vda_name)) == 0;
+    return strcmp(version, string(object, label->vda_name)) == 0 ? MATCH : NO_MATCH;
 }
 
 /* The range of the symbol table in which the name may be: its bucket, or else all of it. */
@@ -170,18 +174,44 @@ static uint32_t candidates(const struct object *object, const char *name, uint32
 
 void *object_symbol(const struct object *object, const char *name, const char *version)
 {
-    const ElfW(Sym) *symbols = table(object, DT_SYMTAB);
+    const ElfW(Sym) *symbols = table(object, DT_SYMTAB), *best = NULL;
     const char *names = string(object, 0);
+    enum match best_match = NO_MATCH;
     uint32_t end;
     for (uint32_t i = candidates(object, name, &end); i < end; i++) {
-        const ElfW(Sym) *symbol = &symbols[i];
-        if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ||
-            strcmp(name, names + symbol->st_name) != 0 || !has_version(object, i, version))
+        if (symbols[i].st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbols[i].st_info) == STB_LOCAL ||
+            strcmp(name, names + symbols[i].st_name) != 0)
             continue;
-        void *address = (void *)(object->bias + symbol->st_value);
-        if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
-            return ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP));
-        return address;
+        enum match match = match_version(object, i, version);
+        if (match > best_match) {
+            best_match = match;
+            best = &symbols[i];
+        }
     }
-    return NULL;
+    void *address = best ? (void *)(object->bias + best->st_value) : NULL;
+    if (address && ELF64_ST_TYPE(best->st_info) == STT_GNU_IFUNC)
+        return ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP));
+    return address;
+}
+
+static bool binds_into(const struct object *object, ElfW(Sxword) tag, ElfW(Sxword) size_tag,
+                       const struct object *source)
+{
+    const ElfW(Sym) *symbols = table(object, DT_SYMTAB);
+    const ElfW(Rela) *relocations = table(object, tag);
+    size_t count = relocations ? entry(object, size_tag, 0)->d_un.d_val / sizeof *relocations : 0;
+    for (size_t i = 0; i < count; i++) {
+        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
+        void **slot = (void **)(object->bias + relocations[i].r_offset);
+        if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+            holds(source, *slot))
+            return true;
+    }
+    return false;
+}
+
+bool object_imports_from(const struct object *object, const struct object *source)
+{
+    return binds_into(object, DT_JMPREL, DT_PLTRELSZ, source) ||
+           binds_into(object, DT_RELA, DT_RELASZ, source);
 }

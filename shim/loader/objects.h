@@ -8,7 +8,7 @@
 
 #include <link.h>
 
-/* As a version: the reference has none, and takes a definition's default version. */
+/* As a version: the reference has none. It is also the name of this library's first version. */
 #define UNVERSIONED "PROPCACHE"
 
 struct object {
@@ -37,8 +37,15 @@ const char *object_need(const struct object *object, unsigned index);
 /* The definition that a reference of this name and version would bind to, or NULL. */
 void *object_symbol(const struct object *object, const char *name, const char *version);
 
-/* Changes whenever an object is loaded or unloaded. */
-uint64_t objects_stamp(void);
+/* Whether one of the object's imported functions is bound to an address in `source`. One that lazy
+ * binding has yet to reach points into the object itself. */
+bool object_imports_from(const struct object *object, const struct object *source);
+
+/* Numbers that change with every load and every unload. */
+struct history {
+    uint64_t loads, unloads;
+};
+struct history objects_history(void);
 
 /* Whether the address is in this library's code. */
 bool address_is_ours(const void *address);

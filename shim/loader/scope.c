@@ -15,9 +15,11 @@ struct definition {
 struct search {
     const void *caller;
     const char *name, *version, *library;
-    unsigned our_position, caller_position;
+    unsigned our_position;
     struct definition first, local;
     bool permanent, ambiguous;
+    bool bound_to_local;     /* the caller's other imports lead there */
+    unsigned bound_position; /* of the last object that was surely there when it was bound */
 };
 
 static bool brought_in(const struct object *parent, void *argument)
@@ -47,10 +49,12 @@ static bool is_permanent(const struct object *object)
     return object_named("libc.so.6", &libc) && root_of(*object).position <= libc.position;
 }
 
+/* A second copy of this library is passed over: it would take us for the caller. */
 static struct definition definition_in(const struct object *object, const struct search *search)
 {
     bool eligible = search->library ? object_answers_to(object, search->library)
-                                    : object->position > search->our_position;
+                                    : object->position > search->our_position &&
+                                          !object_answers_to(object, "libpropcache.so");
     return (struct definition){
         eligible ? object_symbol(object, search->name, search->version) : NULL, object->position};
 }
@@ -83,6 +87,19 @@ static struct definition local_definition(const struct object *caller, const str
     return (struct definition){0};
 }
 
+/* A global definition wins only if it was there when the caller was bound. */
+static void study_caller(const struct object *caller, struct search *search)
+{
+    struct object source;
+    search->local = local_definition(caller, search);
+    if (!search->local.address || !object_at(search->local.address, &source))
+        return;
+    search->bound_to_local = object_imports_from(caller, &source);
+    if (!object_imports_from(caller, caller))
+        search->bound_position =
+            caller->position > source.position ? caller->position : source.position;
+}
+
 /* Stops as soon as the outcome is known. */
 static bool survey(const struct object *object, void *argument)
 {
@@ -98,10 +115,8 @@ static bool survey(const struct object *object, void *argument)
         return search->permanent || search->library || !search->caller;
     }
     struct object caller;
-    if (object_at(search->caller, &caller)) {
-        search->caller_position = caller.position;
-        search->local = local_definition(&caller, search);
-    }
+    if (object_at(search->caller, &caller))
+        study_caller(&caller, search);
     return search->ambiguous = true;
 }
 
@@ -123,15 +138,15 @@ static struct definition global_definition(const struct search *search)
 struct resolution scope_resolve(const void *caller, const char *name, const char *version,
                                 const char *library)
 {
-    struct search search = {caller, name, version, library, .our_position = UINT32_MAX};
+    struct search search = {
+        caller, name, version, library, .our_position = UINT32_MAX, .bound_position = UINT32_MAX};
     object_find(survey, &search, NULL);
     if (!search.ambiguous)
         return (struct resolution){search.first.address, search.permanent};
 
-    struct definition global = global_definition(&search), local = search.local;
-    bool bound_before_global = local.address && local.position < global.position &&
-                               search.caller_position < global.position;
-    if (global.address && !bound_before_global)
+    struct definition local = search.local;
+    struct definition global = search.bound_to_local ? local : global_definition(&search);
+    if (global.address && global.position <= search.bound_position)
         return (struct resolution){.real = global.address};
     /* A tail call hides the caller, and then any definition is better than none. */
     return (struct resolution){.real = local.address ? local.address : search.first.address};

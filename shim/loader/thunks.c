@@ -1,5 +1,6 @@
 #include "thunks.h"
 
+#include "dlclose.h"
 #include "lock.h"
 #include "objects.h"
 #include "record/record.h"
@@ -39,6 +40,8 @@ static unsigned slot_of_unloaded(enum function function)
 
 bool thunk_wanted(enum function function)
 {
+    if (!process_start()) /* too early to know, and a thunk forwards if it must */
+        return function_info(function)->kind != TIMED;
     return process_intercepts() && (function_info(function)->kind != TIMED || record_wanted);
 }
 
@@ -47,6 +50,7 @@ void *thunk_for(enum function function, void *real)
     /* Code outside any object could go away unseen. */
     if (!thunk_wanted(function) || address_is_ours(real) || !object_at(real, NULL))
         return real;
+    notice_unloads();
     unsigned handed_out_before = handed_out;
     unsigned vacated =
         slot_for(function, real) == THUNK_COUNT ? slot_of_unloaded(function) : THUNK_COUNT;

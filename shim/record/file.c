@@ -1,6 +1,7 @@
 #include "file.h"
 
 #include "lock.h"
+#include "say.h"
 #include "sites.h"
 #include "stats.h"
 #include "tally.h"
@@ -90,7 +91,7 @@ static void *map_file(const char *host)
     if (error) {
         if (file >= 0)
             unlink(path);
-        process_say("cannot keep a record in %.300s: %s", directory, strerror(error));
+        say("cannot keep a record in %.300s: %s", directory, strerror(error));
         directory[0] = '\0'; /* once is enough, for forked children too */
     }
     return mapping;

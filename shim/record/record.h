@@ -10,6 +10,9 @@ extern HIDDEN bool record_wanted;
 
 void record_prepare(void);
 
+/* The first stack walk would load it, and wait for whoever runs a constructor. */
+void record_load_unwinder(void);
+
 /* In a forked child, whose first query starts a record of its own. */
 void record_abandon(void);
 

@@ -144,6 +144,15 @@ static uint64_t mix_text(uint64_t hash, const char *text)
     return mix(hash, text_hash);
 }
 
+void record_load_unwinder(void)
+{
+    int saved_errno = errno;
+    void *address;
+    if (settings.record)
+        backtrace(&address, 1);
+    errno = saved_errno;
+}
+
 static int32_t present_stack(void)
 {
     int saved_errno = errno;

@@ -1,6 +1,7 @@
 #include "stats.h"
 
 #include "process.h"
+#include "say.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -37,15 +38,15 @@ static void print_function(const struct record *source, const char *name)
     if (!sum.count)
         return;
     if (settings.mode == MODE_PROFILE)
-        process_say("%s: %" PRIu64 " calls, %s, of which caching would save %s", name, sum.count,
-                    duration(sum.time_ns).text, duration(sum.saved_ns).text);
+        say("%s: %" PRIu64 " calls, %s, of which caching would save %s", name, sum.count,
+            duration(sum.time_ns).text, duration(sum.saved_ns).text);
     else if (settings.mode == MODE_VERIFY)
-        process_say("%s: %" PRIu64 " calls, %" PRIu64 " compared, %" PRIu64 " mismatches, %" PRIu64
-                    " live changes",
-                    name, sum.count, sum.repeats, sum.mismatches, sum.changes);
+        say("%s: %" PRIu64 " calls, %" PRIu64 " compared, %" PRIu64 " mismatches, %" PRIu64
+            " live changes",
+            name, sum.count, sum.repeats, sum.mismatches, sum.changes);
     else
-        process_say("%s: %" PRIu64 " calls, %" PRIu64 " hits, %s saved", name, sum.count, sum.hits,
-                    duration(sum.saved_ns).text);
+        say("%s: %" PRIu64 " calls, %" PRIu64 " hits, %s saved", name, sum.count, sum.hits,
+            duration(sum.saved_ns).text);
 }
 
 void stats_print(const struct record *source)
