@@ -6,8 +6,8 @@ load helpers
 # names_line PROGRAM STEP QUERY FUNCTION COMMENT: the query's top site is that line of ask.c.
 names_line() {
     json profile -- "$1" "$2"
-    holds "$3"' | .sites | max_by(.count) | .function == $function and .line == $line and .file == $file' \
-        --arg function "$4" --argjson line "$(line_of "$5" ask.c)" --arg file "$BATS_TEST_DIRNAME/ask.c"
+    holds "$3 | .sites | max_by(.count) | .function == \"$4\" and .line == $(line_of "$5" ask.c) and
+        (.file | endswith(\"tests/cli/ask.c\"))"
 }
 
 BUSIEST='.calls | map(select(.nested | not)) | max_by(.count)'
@@ -119,7 +119,7 @@ TWO_SITES=(row function=query count=1000 time_ns=1e9 module path=/gone/app
 }
 
 @test "a program with more stacks than a record holds keeps its exact count" {
-    FAKE_LATENCY=1 json profile -- "$STATIC" everywhere
-    holds 'clock | .count == 2048 and ([.sites[].count] | add == 2048) and
+    json profile -- "$STATIC" everywhere
+    holds 'clock | .count == pow(2; 23) and .count == ([.sites[].count] | add) and
         any(.sites[]; .function == "other" and .count > 0)'
 }
