@@ -1,5 +1,5 @@
 COMMAND := $(BUILD)/propcache
-CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c) shim/settings.c
+CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c) shim/settings.c shim/functions.c
 CLI_OBJECTS := $(CLI_SOURCES:%=$(BUILD)/obj/command/%.o)
 CLI_GENERATED := $(GENERATED) $(BUILD)/include/cuda_runtime_names.h $(DEPS)/command.ok
 CLI_CFLAGS := -Icli -Ishim

@@ -94,11 +94,6 @@ struct function_info {
     enum function_kind kind;
 };
 
-static inline const struct function_info *function_info(enum function function)
-{
-#define FUNCTION_INFO(name, kind, ...) {#name, kind},
-    static const struct function_info table[] = {FUNCTIONS(FUNCTION_INFO)};
-    return &table[function];
-}
+const struct function_info *function_info(enum function function);
 
 #endif

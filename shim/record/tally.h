@@ -20,12 +20,45 @@ struct tally {
     int64_t latest_ns, typical_ns;
 };
 
-/* NULL only if there is no record to be had. */
-struct tally *tally_for(const struct subject *subject, bool nested);
+enum { TALLY_BITS = 12 };
 
-INLINE void tally_add(const struct tally *tally, uint64_t *counter, uint64_t amount)
+/* NULL until the first query. */
+extern HIDDEN struct tallies {
+    struct tally other;
+    struct thread *threads;
+    struct tally *_Atomic index[1 << TALLY_BITS];
+} * _Atomic tallies;
+
+INLINE struct tally_key tally_key(const void *thread, const struct subject *subject, bool nested)
 {
-    if (likely(tally->key.thread))
+    return (struct tally_key){thread, subject->device,
+                              (uint64_t)subject->detail << 32 | subject->function << 1 | nested};
+}
+
+INLINE struct tally *_Atomic *tally_bucket(struct tallies *table, struct tally_key key)
+{
+    return &table->index[spread((uintptr_t)key.thread + key.device * 1000003 + key.query,
+                                TALLY_BITS)];
+}
+
+INLINE struct tally *tally_find(struct tally_key key)
+{
+    /* Both loads pair with stores in tally.c, which come after what they point to is filled in. */
+    struct tallies *table = load_acquire(&tallies);
+    struct tally *tally = likely(table) ? load_acquire(tally_bucket(table, key)) : NULL;
+    while (likely(tally) &&
+           unlikely(tally->key.thread != key.thread || tally->key.device != key.device ||
+                    tally->key.query != key.query))
+        tally = tally->next;
+    return tally;
+}
+
+/* Finds a tally, or makes one. NULL only if there is no record to be had. */
+struct tally *tally_for(const void *thread, const struct subject *subject, bool nested);
+
+INLINE void tally_add(uint64_t *counter, uint64_t amount, bool shared)
+{
+    if (!shared)
         __atomic_store_n(counter, *counter + amount, __ATOMIC_RELAXED);
     else
         __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);

@@ -8,9 +8,10 @@
 enum {
     HIT_NS = 20,           /* what a hit still costs, at most */
     ALWAYS_TIME_NS = 1000, /* a query this slow is timed on every call */
-    SAMPLING_NS = 3,       /* what samples may cost each call, on top of 1% of its own time */
+    SAMPLING_NS = 1,       /* what samples may cost each call, on top of 0.5% of its own time */
 };
 
+/* Its address names the thread. A later thread that gets the same one carries on in its rows. */
 static _Thread_local struct {
     unsigned depth;
     bool muted;
@@ -53,23 +54,37 @@ bool timing_mute(bool muted)
     return was_muted;
 }
 
-void timing_begin(struct timing *timing, const struct subject *subject)
+INLINE void enter(struct timing *timing, struct tally *tally)
 {
-    *timing = (struct timing){0};
-    if (!process_start() || !record_wanted || own.muted)
-        return;
-    struct tally *tally = timing->tally = tally_for(subject, own.depth > 0);
-    if (unlikely(!tally))
-        return;
-    timing->record = record;
+    *timing = (struct timing){.tally = tally, .record = load_relaxed(&record)};
     if (own.depth++ == 0) {
         own.required_start_ns = 0;
         own.nested_saved_ns = 0;
     }
+}
+
+NOINLINE void begin_with_care(struct timing *timing, const struct subject *subject)
+{
+    *timing = (struct timing){0};
+    bool wanted = process_start() && record_wanted && !own.muted;
+    struct tally *tally = wanted ? tally_for(&own, subject, own.depth > 0) : NULL;
+    if (!tally)
+        return;
+    enter(timing, tally);
     bool shared = !tally->key.thread;
     timing->sampled = !shared && tally->row->count >= tally->next_sample;
-    if (unlikely(timing->sampled || shared || tally->typical_ns >= ALWAYS_TIME_NS))
+    if (timing->sampled || shared || tally->typical_ns >= ALWAYS_TIME_NS)
         timing->start_ns = now_ns();
+}
+
+void timing_begin(struct timing *timing, const struct subject *subject)
+{
+    struct tally *tally = tally_find(tally_key(&own, subject, own.depth > 0));
+    if (likely(tally && !own.muted && tally->row->count < tally->next_sample &&
+               tally->typical_ns < ALWAYS_TIME_NS))
+        enter(timing, tally);
+    else
+        begin_with_care(timing, subject);
 }
 
 void timing_require(struct timing *timing)
@@ -85,8 +100,8 @@ void timing_require(struct timing *timing)
 /* A random gap, so that samples do not fall into step with the program's loop. */
 static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
 {
-    uint64_t affordable = sample_cost_ns / (SAMPLING_NS + tally->typical_ns / 100);
-    uint64_t gradual = tally->row->count / 32; /* the first calls all have their site */
+    uint64_t affordable = sample_cost_ns / (SAMPLING_NS + tally->typical_ns / 200);
+    uint64_t gradual = tally->row->count / 16; /* the first calls all have their site */
     uint64_t mean = affordable < gradual ? affordable : gradual;
     own.random = own.random * 1664525 + 1013904223;
     return (own.random >> 8) % (2 * mean + 1);
@@ -113,7 +128,7 @@ NOINLINE void sample(struct tally *tally)
 static int64_t measure(struct tally *tally, int64_t start_ns)
 {
     int64_t elapsed = elapsed_since(start_ns);
-    tally_add(tally, &tally->row->timed, 1);
+    tally_add(&tally->row->timed, 1, !tally->key.thread);
     if (tally->key.thread) {
         tally->typical_ns = elapsed < tally->latest_ns ? elapsed : tally->latest_ns;
         tally->latest_ns = elapsed;
@@ -121,37 +136,48 @@ static int64_t measure(struct tally *tally, int64_t start_ns)
     return elapsed;
 }
 
-int timing_end(struct timing *timing, int status)
+INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, bool shared)
 {
-    struct tally *tally = timing->tally;
-    if (!tally)
-        return status;
-    struct record_row *row = tally->row;
-    bool nested = --own.depth > 0;
-    if (unlikely(timing->record != record))
-        return status;
-    int64_t start_ns = timing->start_ns || nested ? timing->start_ns : own.required_start_ns;
-    int64_t elapsed = unlikely(start_ns) ? measure(tally, start_ns) : tally->typical_ns;
-
-    tally_add(tally, &row->count, 1);
+    struct record_row *row = timing->tally->row;
+    bool nested = own.depth > 0;
+    tally_add(&row->count, 1, shared);
     if (timing->hit)
-        tally_add(tally, &row->hits, 1);
+        tally_add(&row->hits, 1, shared);
     if (unlikely(status != 0))
-        tally_add(tally, &row->errors, 1);
+        tally_add(&row->errors, 1, shared);
     uint64_t saved = nested ? 0 : own.nested_saved_ns;
     if (timing->hit || timing->repeat) {
-        tally_add(tally, &row->repeats, 1);
-        int64_t real_ns = timing->hit ? timing->cost_ns : elapsed;
+        tally_add(&row->repeats, 1, shared);
+        int64_t real_ns = timing->hit ? timing->cost_ns : elapsed_ns;
         saved = real_ns > HIT_NS ? real_ns - HIT_NS : 0;
     }
-    if (nested) {
+    if (unlikely(nested)) {
         own.nested_saved_ns += saved;
     } else {
-        tally_add(tally, &row->time_ns, elapsed);
-        tally_add(tally, &row->saved_ns, saved);
+        tally_add(&row->time_ns, elapsed_ns, shared);
+        tally_add(&row->saved_ns, saved, shared);
     }
-    if (unlikely(timing->sampled))
-        sample(tally);
+}
+
+NOINLINE int end_timed(const struct timing *timing, int status, int64_t start_ns)
+{
+    count(timing, status, measure(timing->tally, start_ns), !timing->tally->key.thread);
+    if (timing->sampled)
+        sample(timing->tally);
+    return status;
+}
+
+int timing_end(struct timing *timing, int status)
+{
+    if (!timing->tally)
+        return status;
+    bool nested = --own.depth > 0;
+    if (unlikely(timing->record != load_relaxed(&record)))
+        return status;
+    if (unlikely(timing->start_ns || (own.required_start_ns && !nested)))
+        return end_timed(timing, status,
+                         timing->start_ns ? timing->start_ns : own.required_start_ns);
+    count(timing, status, timing->tally->typical_ns, false);
     return status;
 }
 
