@@ -11,6 +11,11 @@ VERSION = 1
 PLAIN, LIBRARY, LIMIT = "no cache", "propcache", "limit"
 
 
+def paired_ratio(samples: list[float], baseline: list[float]) -> float:
+    """Turn by turn, so that a machine whose speed drifts slows both sides alike."""
+    return statistics.median(a / b for a, b in zip(samples, baseline, strict=True))
+
+
 @dataclass
 class Row:
     """One work, and the samples of each contender that did it."""
@@ -19,7 +24,6 @@ class Row:
     name: str
     samples: dict[str, list[float]]
     unit: str = "ns"
-    threads: int = 1
     simulated: bool = False
     chart: str = ""  # the panel of the chart that shows it
 
@@ -32,7 +36,7 @@ class Row:
         return (high - low) / 2 / median if median else 0
 
     def ratio(self, contender: str, to: str) -> float:
-        return self[contender] / self[to]
+        return paired_ratio(self.samples[contender], self.samples[to])
 
     @property
     def speedup(self) -> float:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import ctypes.util
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 
 from kit import CACHED, EMPTY, FAKES, KIT, MUTEX, output_of
-from results import LIBRARY, LIMIT, PLAIN, Row, amount
-from session import Contender, Session
+from results import LIBRARY, LIMIT, PLAIN, Row, amount, paired_ratio
+from session import Contender, Samplers, Session
 
 NO_PRELOAD, EMPTY_PRELOAD, MUTEX_PRELOAD = "no preload", "empty preload", "mutex preload"
 BY_HAND, PROFILE = "moved out by hand", "profile"
@@ -123,15 +123,18 @@ def threads(session: Session) -> None:
         if name == "shared 12":
             contenders[MUTEX_PRELOAD] = Contender(program, "properties", MUTEX)
         # Half as well: where two processors share a core, all of them slow even the limit.
-        rows = [
-            session.compare(with_threads(name, count), contenders, threads=count)
+        works = {
+            with_threads(name, count): session.samplers(contenders, threads=count)
             for count in sorted({1, max(most // 2, 1), most})
-        ]
+        }
+        rows = session.take_turns(works, repeats=13)
         one, many = rows[0], rows[-1]
         for row in rows[1:] if name.startswith("shared") else ():
-            limit = amount(row[LIMIT] / one[LIMIT], "×")
-            title = f"cudaGetDeviceProperties, {row.name}: beside one (the limit: {limit})"
-            session.at_most(1.2, title, row[LIBRARY] / one[LIBRARY])
+            limit, ours = (
+                paired_ratio(row.samples[who], one.samples[who]) for who in (LIMIT, LIBRARY)
+            )
+            title = f"The struct, {row.name}: beside one (the limit: {amount(limit, '×')})"
+            session.at_most(1.2, title, ours)
         if MUTEX_PRELOAD in contenders:
             gain = many.ratio(MUTEX_PRELOAD, LIBRARY)
             session.at_least(20, f"Throughput beside the mutex preload, {many.name}", gain)
@@ -149,7 +152,7 @@ def rivals(session: Session) -> None:
     }
     for count in (count for count in (1, 2, 4, 8, 16) if count <= session.most_threads):
         title = plural(count, "thread", "threads")
-        row = session.compare(title, contenders, threads=count, repeats=7)
+        row = session.compare(title, contenders, threads=count, repeats=11)
         row.chart = "rivals"
         for rival in ("Thrust", "MegEngine") if count in (1, session.most_threads) else ():
             name = f"cudaGetDevice and the struct, {title}: speed-up over {rival}'s way"
@@ -162,7 +165,7 @@ def launches(session: Session) -> None:
         contenders = pair(program, "ask_then_launch")
         contenders[BY_HAND] = Contender(program, "only_launch")
         title = f"{name}, 1 process"
-        row = session.compare(title, contenders, seconds=0.03)
+        row = session.compare(title, contenders, seconds=0.03, repeats=9)
         if name.endswith("12"):
             over = percent_over(row, LIBRARY, BY_HAND)
             session.at_most(10, f"Query and launch, {name}: over the loop fixed by hand", over, "%")
@@ -181,12 +184,12 @@ def programs(session: Session) -> None:
 
     for name, program in runtimes(session).items():
         if name.endswith("12"):
-            samplers: dict[str, Callable[[int], float]] = {
+            samplers: Samplers = {
                 PLAIN: partial(run, program, "ask_then_launch", {}),
                 LIBRARY: partial(run, program, "ask_then_launch", CACHED),
                 BY_HAND: partial(run, program, "only_launch", {}),
             }
-            session.take_turns(name, samplers, repeats=3)
+            session.take_turns({name: samplers}, repeats=3)
 
 
 def vendors(session: Session) -> None:
@@ -298,12 +301,12 @@ def memory(session: Session) -> None:
     for column, kind in enumerate(("Private dirty pages", "Heap in use")):
         added = {}
         for count in (0, 1, 80):
-            samplers: dict[str, Callable[[int], float]] = {
+            samplers: Samplers = {
                 EMPTY_PRELOAD: partial(read, column, count, EMPTY),
                 LIBRARY: partial(read, column, count, CACHED),
             }
             title = f"{kind}, {plural(count, 'device', 'devices')}"
-            row = session.take_turns(title, samplers, repeats=9, unit="B")
+            [row] = session.take_turns({title: samplers}, repeats=9, unit="B")
             added[count] = row[LIBRARY] - row[EMPTY_PRELOAD]
         each = (added[80] - added[1]) / 79
         session.at_most(64 * 1024, f"{kind}: added, apart from devices", added[1] - each, "B")

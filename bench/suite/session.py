@@ -12,11 +12,14 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from kit import FAKES, KIT, environment, processors
 from results import Results, Row, Target
 
 PATIENCE_SECONDS = 120
+
+Samplers = dict[str, Callable[[int], float]]  # by contender; each takes the number of the turn
 
 
 class Worker:
@@ -67,17 +70,15 @@ class Session:
         self.table = table
         self.workers: dict[str, Worker] = {}
 
-    def compare(
+    def samplers(
         self,
-        name: str,
         contenders: dict[str, Contender],
         *,
         threads: int = 1,
         processes: int = 1,
-        seconds: float = 0.02,
-        repeats: int = 9,
+        seconds: float = 0.008,
         copies: int = 1,
-    ) -> Row:
+    ) -> Samplers:
         """Nanoseconds a call. Copies of a process take turns too: each has its own addresses."""
         if self.quick:
             seconds, copies = 0.002, 1
@@ -89,7 +90,7 @@ class Session:
                 worker.send(f"{contender.work} {turn} {seconds} {' '.join(map(str, cpus))}")
             return statistics.harmonic_mean([float(worker.receive()) for worker in team])
 
-        samplers: dict[str, Callable[[int], float]] = {}
+        samplers: Samplers = {}
         for label, contender in contenders.items():
             teams = [
                 [self.worker(contender, copy * processes + place) for place in range(processes)]
@@ -101,20 +102,22 @@ class Session:
         if processes > 1:  # the first turn makes contexts, and so the processes start apart
             for sampler in samplers.values():
                 sampler(0)
-        row = self.take_turns(name, samplers, repeats)
-        row.threads = threads
-        return row
+        return samplers
 
-    def take_turns(
-        self, name: str, samplers: dict[str, Callable[[int], float]], repeats: int, unit: str = "ns"
-    ) -> Row:
-        row = Row(self.table, name, {label: [] for label in samplers}, unit)
-        row.simulated = self.simulated
+    def take_turns(self, works: dict[str, Samplers], repeats: int, unit: str = "ns") -> list[Row]:
+        """A row for each work. In each turn, every contender does every work once."""
+        rows = [Row(self.table, name, {}, unit, self.simulated) for name in works]
+        order = [(row, *entry) for row in rows for entry in works[row.name].items()]
         for turn in range(2 if self.quick else repeats):
-            for label in reversed(samplers) if turn % 2 else samplers:
-                row.samples[label].append(samplers[label](turn))
-        self.results.rows.append(row)
-        return row
+            for row, label, sampler in order[::-1] if turn % 2 else order:
+                row.samples.setdefault(label, []).append(sampler(turn))
+        self.results.rows += rows
+        return rows
+
+    def compare(
+        self, name: str, contenders: dict[str, Contender], repeats: int = 21, **how: Any
+    ) -> Row:
+        return self.take_turns({name: self.samplers(contenders, **how)}, repeats)[0]
 
     def at_least(self, bound: float, name: str, figure: float, unit: str = "×") -> None:
         self.results.targets.append(Target(name, figure, unit, bound, None, self.simulated))

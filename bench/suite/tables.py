@@ -49,7 +49,10 @@ def target_line(target: Target) -> list[str]:
 
 
 def markdown(results: Results) -> str:
-    method = "Medians of interleaved repeats, ± half the distance between their quartiles."
+    method = (
+        "Medians of interleaved repeats, ± half the distance between their quartiles.\n"
+        "A ratio is the median of each repeat's own ratio."
+    )
     parts = [f"{results.machine}.\n\n{method}\n"]
     parts += [results_table(list(rows)) for _, rows in groupby(results.rows, lambda row: row.table)]
     if results.targets:
