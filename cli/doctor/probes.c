@@ -34,15 +34,26 @@ static void time_attributes(struct stopwatch *watch, const char *name)
         TIME(watch, name, attribute_name(attributes[i]), OUT, attributes[i], 0);
 }
 
-/* An empty kernel in the current context, or 0. */
+static const char empty_kernel[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
+                                   ".visible .entry nothing() { ret; }\n";
+
+/* As the driver takes it, in the current context; or 0. */
+static word load_function(struct stopwatch *driver)
+{
+    word module = 0, function = 0;
+    if (!invoke(CALL(driver, "cuModuleLoadData", (word)&module, (word)empty_kernel)))
+        invoke(CALL(driver, "cuModuleGetFunction", (word)&function, module, (word) "nothing"));
+    return function;
+}
+
+/* As a cudaKernel_t; or 0. */
 static word load_kernel(void)
 {
-    static const char source[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
-                                 ".visible .entry nothing() { ret; }\n";
     const struct stopwatch driver = {.library = dlopen("libcuda.so.1", RTLD_LAZY)};
-    word module = 0, kernel = 0;
-    if (driver.library && !invoke(CALL(&driver, "cuModuleLoadData", (word)&module, (word)source)))
-        invoke(CALL(&driver, "cuModuleGetFunction", (word)&kernel, module, (word) "nothing"));
+    word library = 0, kernel = 0;
+    if (driver.library &&
+        !invoke(CALL(&driver, "cuLibraryLoadData", (word)&library, (word)empty_kernel)))
+        invoke(CALL(&driver, "cuLibraryGetKernel", (word)&kernel, library, (word) "nothing"));
     return kernel;
 }
 
@@ -62,7 +73,7 @@ static void probe_driver(struct stopwatch *watch)
         !REQUIRE(watch, "cuCtxSetCurrent", context))
         return;
     TIME(watch, "cuMemGetInfo_v2", "", OUT, OUT_2);
-    word kernel = load_kernel();
+    word kernel = load_function(watch);
     if (!kernel)
         return;
     TIME(watch, "cuFuncGetAttribute", "", OUT, CU_FUNC_ATTRIBUTE_NUM_REGS, kernel);
@@ -86,8 +97,8 @@ static void probe_runtime(struct stopwatch *watch)
     invoke(CALL(watch, "cudaFree", 0)); /* before runtime 12, this is what makes the context */
     TIME(watch, "cudaGetDevice", "with a context", OUT);
     word kernel = load_kernel();
-    if (!kernel)
-        return;
+    if (!kernel || invoke(CALL(watch, "cudaFuncGetAttributes", OUT, kernel)))
+        return; /* older runtimes take only kernels that were compiled into the program */
     TIME(watch, "cudaFuncGetAttributes", "", OUT, kernel);
     TIME(watch, "cudaOccupancyMaxActiveBlocksPerMultiprocessor", "", OUT, kernel, BLOCK, 0);
 }

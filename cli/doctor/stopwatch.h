@@ -11,7 +11,7 @@
 typedef intptr_t word;
 struct call {
     void *function;
-    word arguments[6];
+    word arguments[8];
 };
 
 struct stopwatch {

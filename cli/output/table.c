@@ -13,6 +13,7 @@ struct caller {
     struct cost cost;
     const char *asks; /* its costliest query */
     double asks_ns;
+    bool asks_more;
 };
 
 static const char *optional(int number)
@@ -113,19 +114,22 @@ static void write_sites(const struct output *output, const struct profile *profi
             caller->origin = site->origin;
             caller->cost.count += site->cost.count;
             caller->cost.time_ns += site->cost.time_ns;
+            const char *asks = site->origin.entry ? site->origin.entry : (*query)->function;
+            caller->asks_more |= caller->asks && strcmp(caller->asks, asks) != 0;
             if (site->cost.time_ns >= caller->asks_ns) {
-                caller->asks = site->origin.entry ? site->origin.entry : (*query)->function;
+                caller->asks = asks;
                 caller->asks_ns = site->cost.time_ns;
             }
         }
     struct grid grid = {.alignment = "lllrr"};
-    GRID_ROW(&grid, "top call sites", "", "asks", "calls", "time");
+    GRID_ROW(&grid, "top call sites", "", "asks", "queries", "time");
     struct caller **top = map_values(&callers, costliest_caller);
     for (size_t i = 0; i < MAX_SITES && top[i]; i++) {
         const struct place *place = &top[i]->origin.place;
         GRID_ROW(&grid, place->function ? shortened(place->function) : "?",
-                 describe_location(place), top[i]->asks, grouped(top[i]->cost.count),
-                 duration(top[i]->cost.time_ns));
+                 describe_location(place),
+                 format("%s%s", top[i]->asks, top[i]->asks_more ? " and more" : ""),
+                 grouped(top[i]->cost.count), duration(top[i]->cost.time_ns));
     }
     write_grid(output, &grid);
 }

@@ -88,7 +88,7 @@ static void add_sample(struct source *source, const struct record_site *site)
         return;
     const struct cost *all = &query->latest.all, *sampled = &query->latest.sampled;
     bool full = header->sites == RECORD_SITES || header->stacks == RECORD_STACKS ||
-                header->text >= RECORD_TEXT * 3 / 4; /* the rest is kept for rows */
+                header->text >= RECORD_STACK_TEXT;
     double time_ns = (double)site->time_ns, count = (double)site->count;
     if (sampled->count && (!full || sampled->count > all->count)) {
         double share = count / (double)sampled->count;

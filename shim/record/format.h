@@ -21,7 +21,8 @@ enum {
     RECORD_MISMATCHES = 128,
     RECORD_EXCERPT = 32,
     RECORD_TEXT = 128 * 1024,
-    RECORD_NONE = -1, /* no device, rank, stack or module */
+    RECORD_STACK_TEXT = RECORD_TEXT * 3 / 4, /* no new stacks from here: the rest is for rows */
+    RECORD_NONE = -1,                        /* no device, rank, stack or module */
 };
 
 /* The offset of a NUL-terminated string in `text`. 0 is the empty string. */

@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { OWN_FRAMES = 12, STACK_TEXT_LIMIT = RECORD_TEXT * 3 / 4 }; /* the rest is for rows' names */
+enum { OWN_FRAMES = 12 };
 
 /* Where a module, a stack or a site is in the record, by a hash of what it is. */
 static struct memo {
@@ -114,7 +114,7 @@ static struct record_frame frame_at(const void *address)
 static bool has_room_for_stack(void)
 {
     return __atomic_load_n(&record->header.stacks, __ATOMIC_RELAXED) < RECORD_STACKS &&
-           __atomic_load_n(&record->header.text, __ATOMIC_RELAXED) < STACK_TEXT_LIMIT;
+           __atomic_load_n(&record->header.text, __ATOMIC_RELAXED) < RECORD_STACK_TEXT;
 }
 
 static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
