@@ -6,9 +6,10 @@
 #include <string.h>
 
 enum {
-    HIT_NS = 20,           /* what a hit still costs, at most */
-    ALWAYS_TIME_NS = 1000, /* a query this slow is timed on every call */
-    SAMPLING_NS = 1,       /* what samples may cost each call, on top of 0.5% of its own time */
+    HIT_NS = 20,               /* what a hit still costs, at most */
+    ALWAYS_TIME_NS = 1000,     /* a query this slow is timed on every call */
+    ALWAYS_SAMPLE_NS = 100000, /* and one this slow has the site of every call */
+    SAMPLING_NS = 1,           /* what samples may cost each call, on top of 0.5% of its own time */
 };
 
 /* Its address names the thread. A later thread that gets the same one carries on in its rows. */
@@ -100,6 +101,8 @@ void timing_require(struct timing *timing)
 /* A random gap, so that samples do not fall into step with the program's loop. */
 static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
 {
+    if (tally->typical_ns >= ALWAYS_SAMPLE_NS)
+        return 0;
     uint64_t affordable = sample_cost_ns / (SAMPLING_NS + tally->typical_ns / 200);
     uint64_t gradual = tally->row->count / 16; /* the first calls all have their site */
     uint64_t mean = affordable < gradual ? affordable : gradual;

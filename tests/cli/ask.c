@@ -67,7 +67,7 @@ STEP branch(int depth)
 
 STEP ask_everywhere(void)
 {
-    branch(23);
+    branch(11);
 }
 
 static void *launch_in_thread(void *unused)

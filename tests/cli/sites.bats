@@ -119,7 +119,7 @@ TWO_SITES=(row function=query count=1000 time_ns=1e9 module path=/gone/app
 }
 
 @test "a program with more stacks than a record holds keeps its exact count" {
-    json profile -- "$STATIC" everywhere
-    holds 'clock | .count == pow(2; 23) and .count == ([.sites[].count] | add) and
+    FAKE_LATENCY=1 json profile -- "$STATIC" everywhere
+    holds 'clock | .count == 2048 and .count == ([.sites[].count] | add) and
         any(.sites[]; .function == "other" and .count > 0)'
 }
