@@ -51,5 +51,6 @@ $(HOSTS_PROGRAMS): $(HOSTS)/%: tests/hosts/programs/%.c $(FAKE_HEADERS) | $(FAKE
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOSTS_FLAGS) -o $@ $(filter-out %.h,$^) $(WITH_FAKES)
 
+TIDY_FLAGS += -DNUMBER=1
 TEST_NEEDS += $(HOSTS)/host $(HOSTS)/host-12 $(HOSTS_TINY) $(HOSTS_MODULES) $(HOSTS_OTHERS) \
     $(HOSTS_PROGRAMS)

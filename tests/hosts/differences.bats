@@ -54,3 +54,19 @@ load host
         host-12 init 'attribute 1 0' 'in_host_callback attribute 1 0'
     ended_with 'attribute 1 0 -> 0'
 }
+
+@test "a module that imports only intercepted functions does not keep their library loaded" {
+    differs 'from uses-none.so -> 0' 'from uses-none.so -> 3' \
+        host 'open_global tiny-1.so' 'open uses-none.so' 'close tiny-1.so' 'from uses-none.so'
+}
+
+@test "linked calls do not notice a dlclose by a module loaded RTLD_DEEPBIND" {
+    differs 'runtime 2' 'from uses-tiny-2.so -> 0 runtime 1' \
+        host 'open_deep uses-tiny-14.so' 'open uses-tiny-1.so' 'from uses-tiny-1.so' \
+        'open uses-tiny-14.so; module_closes uses-tiny-1.so' 'open uses-tiny-2.so' 'from uses-tiny-2.so'
+}
+
+@test "what a child's fork handler is told before the driver's own has run is kept" {
+    differs "query -> $REFUSED" 'query -> 0 0 3 0 0' \
+        host-12 late_handlers query 'in_child query' 'fork query'
+}

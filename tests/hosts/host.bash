@@ -13,6 +13,10 @@ RECORDS=$BATS_TEST_TMPDIR/records
 ANSWERED='0 0 0 0 0'
 REFUSED='0 3 3 3 3'
 
+# Between these steps, another thread is in a callback of dl_iterate_phdr.
+WALK=('block cuDeviceGetCount' 'background in_phdr_callback count_devices' 'await cuDeviceGetCount')
+END_WALK=('release cuDeviceGetCount' join)
+
 outcome() {
     printf '%s\n' "$output" "$stderr" "status $status"
 }

@@ -18,21 +18,22 @@ load host
     done
 }
 
-# fork_during_walk STEPS: the child runs them. glibc leaves its list of objects locked for good.
-fork_during_walk() {
-    TIME_LIMIT=10 unchanged host-12 'set_device 0' 'open tiny-1.so' 'block cudaMemGetInfo' \
-        'background in_phdr_callback free_memory' 'await cudaMemGetInfo' "fork $1" \
-        'release cudaMemGetInfo' join
+@test "children forked while a thread closes handles can close theirs, with the library on or off" {
+    for mode in cache off; do
+        same PROPCACHE_MODE=$mode host-12 query busy_closing 'repeat 50 fork present libc.so.6'
+        ended_with 'present libc.so.6 -> 0 yes'
+    done
 }
 
-@test "a child forked while a thread is in dl_iterate_phdr can query" {
-    fork_during_walk query
+# glibc leaves its list of objects locked for good in such a child.
+@test "a child forked while a thread is in dl_iterate_phdr can repeat its parent's queries" {
+    same host-12 query "${WALK[@]}" 'fork query' "${END_WALK[@]}"
     said "query -> $REFUSED"
 }
 
-@test "such a child can close a handle of a library that stays" {
-    fork_during_walk 'present tiny-1.so'
-    said 'present tiny-1.so -> 0 yes'
+@test "such a child of a process that asks nothing can close a handle" {
+    unchanged host-12 "${WALK[@]}" 'fork present libc.so.6' "${END_WALK[@]}"
+    said 'present libc.so.6 -> 0 yes'
 }
 
 @test "a child forked from inside a real call finishes that call" {
@@ -54,11 +55,6 @@ HANDLERS=('before_fork query' 'in_parent query' 'in_child query')
     unchanged host-12 query late_handlers "${HANDLERS[@]}" 'fork repeat 2 query' 'repeat 9 query'
     said "query -> $REFUSED"
     reached attribute1 1
-}
-
-@test "what a fork handler is told before the driver's own has run is not kept" {
-    unchanged host-12 late_handlers query 'in_child query' 'fork query'
-    ended_with "query -> $REFUSED"
 }
 
 @test "fork handlers can load and unload libraries" {

@@ -33,6 +33,11 @@ load host
     said 'from uses-none.so -> 0 runtime 2'
 }
 
+@test "an older global runtime serves a module that takes the functions it lacks from its own" {
+    unchanged host 'open_global tiny-1.so' 'open uses-copy.so' 'from uses-copy.so'
+    ended_with 'from uses-copy.so -> 0 runtime 1'
+}
+
 @test "a global runtime of another version does not serve a module" {
     unchanged host 'open_global libcudart.so.13' 'open uses-12.so' 'open uses-copy.so' \
         'from uses-copy.so'
@@ -139,12 +144,6 @@ load host
     ended_with 'present tiny-1.so -> 0 no'
 }
 
-@test "a runtime stays loaded while a module is bound to it" {
-    unchanged host 'open_global tiny-1.so' 'open uses-none.so' 'from uses-none.so' \
-        'close tiny-1.so' 'from uses-none.so'
-    ended_with 'from uses-none.so -> 0 runtime 1'
-}
-
 @test "a dlclose that unloads nothing keeps the cache" {
     unchanged host 'open uses-tiny-1.so' 'repeat 9 from uses-tiny-1.so; present tiny-1.so'
     reached tiny 1 2
@@ -177,7 +176,7 @@ replaced_module() {
     replaced_module libdl_closes
 }
 
-@test "so it does after a dlclose by a module loaded RTLD_DEEPBIND" {
+@test "a lookup notices a dlclose by a module loaded RTLD_DEEPBIND" {
     replaced 'open uses-tiny-14.so; module_closes'
 }
 

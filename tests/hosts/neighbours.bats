@@ -48,8 +48,12 @@ QUERIES=(init "repeat 9 props 0; attribute 1 0")
 }
 
 @test "the library allocates nothing for a process that asks nothing" {
-    AFTER=allocator.so unchanged COUNT_ALLOCATIONS=1 host 'find_default puts' 'fork surroundings'
+    asks_nothing=(COUNT_ALLOCATIONS=1 host 'find_default puts' 'present libc.so.6' 'fork surroundings')
+    plain LD_PRELOAD=allocator.so "${asks_nothing[@]}"
     said 'allocations ->'
+    expected=$output
+    plain LD_PRELOAD="$LIBRARY allocator.so" "${asks_nothing[@]}"
+    [[ $output == "$expected" ]]
 }
 
 # sanitized COMPILER PACKAGE [FLAG...]: builds $SANITIZED with AddressSanitizer.

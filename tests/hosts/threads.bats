@@ -47,8 +47,7 @@ load host
 }
 
 @test "hits do not wait for a thread that is in a callback of dl_iterate_phdr" {
-    same host-12 query 'block cudaMemGetInfo' 'background in_phdr_callback free_memory' \
-        'await cudaMemGetInfo' query 'release cudaMemGetInfo' join
+    same host-12 query "${WALK[@]}" query "${END_WALK[@]}"
     reached attribute13 1
 }
 

@@ -72,7 +72,7 @@ STEP(raise)
 
 STEP(clear_environment)
 {
-    char *calls = getenv("FAKE_CALLS");
+    char *calls = getenv("FAKE_CALLS") ?: "";
     clearenv();
     setenv("FAKE_CALLS", calls, true);
 }

@@ -34,6 +34,12 @@ STEP(query)
     say_replies(out());
 }
 
+/* A call that the library does not see. */
+STEP(count_devices)
+{
+    say_number(cuDeviceGetCount(out()));
+}
+
 STEP(pending_query)
 {
     dlopen("absent.so", RTLD_NOW);

@@ -101,7 +101,7 @@ static volatile sig_atomic_t interruptions;
 
 static void query_in_handler(int number __attribute__((unused)))
 {
-    query_all(&replies);
+    query_all(&replies); // NOLINT(bugprone-signal-handler): the fakes take no lock
     interruptions++;
 }
 
@@ -128,4 +128,17 @@ STEP(busy)
 {
     for (int i = 0; i < step->n[0]; i++)
         start_thread(query_for_ever, dlopen("libcuda.so.1", RTLD_NOW));
+}
+
+static void *reopen_for_ever(void *library)
+{
+    while (dlclose(dlopen(library, RTLD_NOW)) == 0)
+        ;
+    return NULL;
+}
+
+/* A thread opens and closes the program's own handle until the process ends. */
+STEP(busy_closing)
+{
+    start_thread(reopen_for_ever, NULL);
 }
