@@ -95,12 +95,12 @@ INLINE void racy_copy(void *to, const void *from, size_t size)
         __atomic_store_n((char *)to + i, __atomic_load_n((const char *)from + i, __ATOMIC_RELAXED),
                          __ATOMIC_RELAXED);
 #else
-    if (size == sizeof(uint32_t)) /* as most of OpenCL's are, for which a call would be the cost */
-        memcpy(to, from, sizeof(uint32_t));
-    else if (size == sizeof(uint64_t))
-        memcpy(to, from, sizeof(uint64_t));
-    else
+    if (likely(size - 4 > 4)) {
         memcpy(to, from, size);
+    } else { /* 4 to 8 bytes, as most of OpenCL's answers are: a call would be most of the cost */
+        memcpy(to, from, 4);
+        memcpy((char *)to + size - 4, (const char *)from + size - 4, 4);
+    }
 #endif
 }
 
