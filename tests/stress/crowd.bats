@@ -1,0 +1,30 @@
+#!/usr/bin/env bats
+# 64 threads ask about 80 devices whose values change, with a maximum age of 1 ms: see crowd.c.
+# shellcheck disable=SC2154 # Bats and stress.bash set the variables
+
+load stress
+
+BLOCK_KIB=256 # what the library maps at a time
+
+@test "the crowd notices values that are too old" {
+    preloaded FAKE_DEVICES=80 PROPCACHE_MAX_AGE=1s "$BUILD/tests/stress/crowd" 10
+    contains "$stderr" 'was replaced'
+}
+
+@test "a crowd gets whole and fresh answers, and memory does not grow" {
+    crowd
+    ((growth <= BLOCK_KIB))
+}
+
+@test "a crowd gets the same while recording, and each call is counted" {
+    crowd "${RECORDING[@]}"
+    ((growth <= 2 * BLOCK_KIB))
+    contains "$stderr" "cudaGetDevice: $visits calls"
+}
+
+@test "a crowd gets the same in mode verify" {
+    preloaded FAKE_DEVICES=80 PROPCACHE_MAX_AGE=1ms PROPCACHE_MODE=verify "${RECORDING[@]}" \
+        "$BUILD/tests/stress/crowd" 1
+    succeeded
+    run ! grep -v ' 0 mismatches' <<<"$stderr"
+}

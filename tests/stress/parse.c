@@ -1,0 +1,30 @@
+/* parse VARIABLE VALUE...: prints what the settings' parser makes of each value. */
+#include "settings.h"
+
+#include <stdio.h>
+
+static void print(const struct settings *settings)
+{
+    printf("%s %lld %d", mode_name(settings->mode), (long long)settings->max_age_ns,
+           settings->stats);
+    for (enum function function = 0; function < FUNCTION_COUNT; function++)
+        if (settings->skip_function[function])
+            printf(" %s", function_info(function)->name);
+    for (int attribute = 0; attribute < ATTRIBUTE_LIMIT; attribute++)
+        if (settings->skip_attribute[attribute])
+            printf(" %d", attribute);
+    if (settings->record)
+        printf(" [%.*s]", (int)settings->record_length, settings->record);
+    putchar('\n');
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 2; i < argc; i++) {
+        struct settings settings = DEFAULT_SETTINGS;
+        if (settings_set(&settings, argv[1], argv[i]))
+            puts("refused");
+        else
+            print(&settings);
+    }
+}

@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# Rare orders of events, each forced to happen.
+# shellcheck disable=SC2154 # Bats and ask.bash set the variables
+
+load ../cuda/ask
+
+midway=$BUILD/tests/stress/midway
+
+@test "threads that race for the SM count under MPS do not get it cached" {
+    same ask-driver "set 0 $MPS 1" init 'attribute 1 0' "block attribute$SMS" \
+        "background attribute $SMS 0" "await attribute$SMS" "attribute $SMS 0" \
+        "release attribute$SMS" join 'create 0 0 8' "attribute $SMS 0"
+    ended_with "attribute $SMS 0 -> 0 8"
+}
+
+@test "a real runtime's switch is not taken for an emulated runtime's" {
+    local real="load $MODULES/12.so" emulated="load $MODULES/emulated.so"
+    same ask "$real; set_device 0" "$emulated; get_device" "$real; set_device 2" \
+        "$emulated; get_device"
+    ended_with 'get_device -> 0 0'
+}
+
+@test "a struct that changes while its size is being learned is still whole" {
+    same "$midway" struct-changes
+    [ "$output" = $'0, whole\n0, whole' ]
+}
+
+@test "a name that changes while its size is being learned is cached afterwards" {
+    same "$midway" name-shrinks
+    reached cuDeviceGetName 1 10
+}
+
+@test "a child forked from inside a recorded call can return from it" {
+    same PROPCACHE_RECORD="$BATS_TEST_TMPDIR/records" "$midway" driver-forks
+    contains "$output" "the child's status is 0"
+}

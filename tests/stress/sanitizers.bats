@@ -1,0 +1,45 @@
+#!/usr/bin/env bats
+# The library, the fakes and the programs, all built with sanitizers. A finding fails the program.
+# shellcheck disable=SC2154 # Bats and stress.bash set the variables
+
+load stress
+
+export TSAN_OPTIONS=halt_on_error=1 ASAN_OPTIONS=verify_asan_link_order=0
+
+# sanitize SANITIZERS PACKAGE
+sanitize() {
+    can_build "$2" gcc "-fsanitize=$1"
+    use_variant "${1/,/-}" CC=gcc CFLAGS="-O1 -g -fsanitize=$1 -fno-sanitize-recover=all -Wno-tsan" \
+        stress-programs "$VARIANTS/${1/,/-}/libpropcache.so"
+}
+
+crowds() {
+    crowd
+    crowd "${RECORDING[@]}"
+}
+
+walks() {
+    AGE_MS=5 WALK_STEPS=5000
+    same_walk
+    same_walk PROPCACHE_MODE=verify "${RECORDING[@]}"
+}
+
+@test "ThreadSanitizer finds nothing in a crowd" {
+    sanitize thread libtsan2
+    crowds
+}
+
+@test "ThreadSanitizer finds nothing in a random walk" {
+    sanitize thread libtsan2
+    walks
+}
+
+@test "AddressSanitizer and UBSan find nothing in a crowd" {
+    sanitize address,undefined libasan8
+    crowds
+}
+
+@test "AddressSanitizer and UBSan find nothing in a random walk" {
+    sanitize address,undefined libasan8
+    walks
+}
