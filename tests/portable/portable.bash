@@ -1,0 +1,73 @@
+# Reads libraries, and runs the core suites on other builds.
+# shellcheck shell=bash disable=SC2034,SC2154 # the suites use these variables, and Bats sets those
+
+# shellcheck source=tests/stress/stress.bash
+source "${BASH_SOURCE[0]%/*}/../stress/stress.bash"
+
+HERE=$ROOT/tests/portable
+
+# A distribution's flags, less the one for branch protection, which depends on the processor.
+HARDENING='-O2 -Werror -fstack-protector-strong -Werror=format-security'
+HARDENED=(CPPFLAGS='-Wdate-time -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3' 'LDFLAGS=-Wl,-z,relro,-z,now')
+
+# symbols AWK-CONDITION: those of the library's dynamic symbols, with their versions.
+symbols() {
+    readelf --wide --dyn-syms "$LIBRARY" |
+        awk '$5 ~ /GLOBAL|WEAK/ && $7 != "ABS" && '"$1"' { print $8 }' | LC_ALL=C sort
+}
+
+exports_are_the_promised_ones() {
+    diff <(awk '!/^#/ && NF { if (NF == 1) print; for (i = 2; i <= NF; i++) print $1 "@" $i }' \
+        "$HERE/exports.txt" | LC_ALL=C sort) <(symbols '$7 != "UND"')
+}
+
+# On aarch64, the stack protector's guard is in the loader, which every process has.
+needs_libc_alone() {
+    diff <(echo libc.so.6) <(readelf --dynamic "$LIBRARY" |
+        sed -n '/\[ld-linux/d; s/.*(NEEDED).*\[\(.*\)\]/\1/p')
+}
+
+needs_glibc_2_17() {
+    diff <(echo GLIBC_2.17) <(readelf --wide --version-info "$LIBRARY" |
+        grep -o 'GLIBC_[A-Z0-9_.]*' | sort --version-sort | tail -n 1)
+}
+
+has_no_executable_stack() {
+    readelf --wide --segments "$LIBRARY" | grep -E 'GNU_STACK.* RW +0x'
+}
+
+keeps_its_promises() {
+    exports_are_the_promised_ones
+    needs_libc_alone
+    needs_glibc_2_17
+    has_no_executable_stack
+}
+
+# is_branch_protected OBJDUMP FEATURE LANDING-PAD: every object file has the feature in its note,
+# and every export begins with a landing pad. Whether the library gets the note too depends on the
+# distribution's start files.
+is_branch_protected() {
+    local object address
+    while read -r object; do
+        contains "$(readelf --notes "$object")" "$2" || fail "in $object"
+    done < <(find "${LIBRARY%/*}/obj/shim" -name '*.o')
+    "$1" --disassemble --no-show-raw-insn "$LIBRARY" >"$BATS_TEST_TMPDIR/code"
+    while read -r address; do
+        grep -qE "^ *$address:\s+($3)" "$BATS_TEST_TMPDIR/code" || fail "no landing pad at $address"
+    done < <(readelf --wide --dyn-syms "$LIBRARY" |
+        awk '$4 == "FUNC" && $7 != "UND" { sub(/^0+/, "", $2); print $2 }')
+}
+
+# passes_suites FILE...: of tests/cuda.
+passes_suites() {
+    local bats=$BATS_ROOT/bin/bats
+    (
+        unset "${!BATS_@}"
+        cd "$ROOT/tests/cuda" && BUILD=$BUILD DEPS=$DEPS "$bats" "$@"
+    ) 3>&-
+}
+
+passes_walks() {
+    cached_walk
+    AGE_MS=5 same_walk "${RECORDING[@]}"
+}
