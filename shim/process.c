@@ -59,8 +59,9 @@ static void after_fork_in_child(void)
 static void start(void)
 {
     complaint_due = !settings_from_environment(&settings, complaint, sizeof complaint);
-    if (complaint_due || settings.mode == MODE_OFF ||
-        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0) {
+    /* In every mode: forwarding needs the real functions, and finding those takes locks too. */
+    bool can_fork = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+    if (complaint_due || settings.mode == MODE_OFF || !can_fork) {
         settings.mode = MODE_OFF;
         process_detours |= DETOUR_OFF;
         return;

@@ -195,7 +195,7 @@ void *object_symbol(const struct object *object, const char *name, const char *v
 }
 
 static bool binds_into(const struct object *object, ElfW(Sxword) tag, ElfW(Sxword) size_tag,
-                       const struct object *source)
+                       const struct object *source, const struct object *rival)
 {
     const ElfW(Sym) *symbols = table(object, DT_SYMTAB);
     const ElfW(Rela) *relocations = table(object, tag);
@@ -204,14 +204,16 @@ static bool binds_into(const struct object *object, ElfW(Sxword) tag, ElfW(Sxwor
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
         void **slot = (void **)(object->bias + relocations[i].r_offset);
         if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-            holds(source, *slot))
+            holds(source, *slot) &&
+            object_symbol(rival, string(object, symbol->st_name), UNVERSIONED))
             return true;
     }
     return false;
 }
 
-bool object_imports_from(const struct object *object, const struct object *source)
+bool object_imports_from(const struct object *object, const struct object *source,
+                         const struct object *rival)
 {
-    return binds_into(object, DT_JMPREL, DT_PLTRELSZ, source) ||
-           binds_into(object, DT_RELA, DT_RELASZ, source);
+    return binds_into(object, DT_JMPREL, DT_PLTRELSZ, source, rival) ||
+           binds_into(object, DT_RELA, DT_RELASZ, source, rival);
 }

@@ -37,9 +37,10 @@ const char *object_need(const struct object *object, unsigned index);
 /* The definition that a reference of this name and version would bind to, or NULL. */
 void *object_symbol(const struct object *object, const char *name, const char *version);
 
-/* Whether one of the object's imported functions is bound to an address in `source`. One that lazy
- * binding has yet to reach points into the object itself. */
-bool object_imports_from(const struct object *object, const struct object *source);
+/* Whether the object imports a function from `source` although `rival` defines it too. One that
+ * lazy binding has yet to reach counts as coming from the object itself. */
+bool object_imports_from(const struct object *object, const struct object *source,
+                         const struct object *rival);
 
 /* Numbers that change with every load and every unload. */
 struct history {

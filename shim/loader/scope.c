@@ -9,17 +9,16 @@ enum { SCOPE_LIMIT = 256 }; /* how many of a caller's dependencies are searched 
 
 struct definition {
     void *address;
-    unsigned position;
+    struct object object;
 };
 
 struct search {
     const void *caller;
     const char *name, *version, *library;
     unsigned our_position;
+    struct object caller_object;
     struct definition first, local;
     bool permanent, ambiguous;
-    bool bound_to_local;     /* the caller's other imports lead there */
-    unsigned bound_position; /* of the last object that was surely there when it was bound */
 };
 
 static bool brought_in(const struct object *parent, void *argument)
@@ -56,7 +55,7 @@ static struct definition definition_in(const struct object *object, const struct
                                     : object->position > search->our_position &&
                                           !object_answers_to(object, "libpropcache.so");
     return (struct definition){
-        eligible ? object_symbol(object, search->name, search->version) : NULL, object->position};
+        eligible ? object_symbol(object, search->name, search->version) : NULL, *object};
 }
 
 static bool has_position(const struct object *object, void *position)
@@ -87,19 +86,6 @@ static struct definition local_definition(const struct object *caller, const str
     return (struct definition){0};
 }
 
-/* A global definition wins only if it was there when the caller was bound. */
-static void study_caller(const struct object *caller, struct search *search)
-{
-    struct object source;
-    search->local = local_definition(caller, search);
-    if (!search->local.address || !object_at(search->local.address, &source))
-        return;
-    search->bound_to_local = object_imports_from(caller, &source);
-    if (!object_imports_from(caller, caller))
-        search->bound_position =
-            caller->position > source.position ? caller->position : source.position;
-}
-
 /* Stops as soon as the outcome is known. */
 static bool survey(const struct object *object, void *argument)
 {
@@ -114,9 +100,8 @@ static bool survey(const struct object *object, void *argument)
         search->permanent = is_permanent(object);
         return search->permanent || search->library || !search->caller;
     }
-    struct object caller;
-    if (object_at(search->caller, &caller))
-        study_caller(&caller, search);
+    if (object_at(search->caller, &search->caller_object))
+        search->local = local_definition(&search->caller_object, search);
     return search->ambiguous = true;
 }
 
@@ -124,7 +109,7 @@ static struct definition checked(void *address, const struct search *search)
 {
     struct object object;
     if (address && object_at(address, &object) && definition_in(&object, search).address == address)
-        return (struct definition){address, object.position};
+        return (struct definition){address, object};
     return (struct definition){0};
 }
 
@@ -135,21 +120,29 @@ static struct definition global_definition(const struct search *search)
     return global.address ? global : checked(libc_find_next(search->name, search->version), search);
 }
 
+/* A global definition wins only if it was global when the caller was bound. The caller's other
+ * imports show that. Failing those, and unless it binds lazily, the order of loading does. */
+static bool was_bound_before(const struct search *search, const struct object *global)
+{
+    const struct object *caller = &search->caller_object, *local = &search->local.object;
+    return object_imports_from(caller, local, global) ||
+           (!object_imports_from(caller, caller, global) && caller->position < global->position &&
+            local->position < global->position);
+}
+
 struct resolution scope_resolve(const void *caller, const char *name, const char *version,
                                 const char *library)
 {
-    struct search search = {
-        caller, name, version, library, .our_position = UINT32_MAX, .bound_position = UINT32_MAX};
+    struct search search = {caller, name, version, library, .our_position = UINT32_MAX};
     object_find(survey, &search, NULL);
     if (!search.ambiguous)
         return (struct resolution){search.first.address, search.permanent};
 
-    struct definition local = search.local;
-    struct definition global = search.bound_to_local ? local : global_definition(&search);
-    if (global.address && global.position <= search.bound_position)
-        return (struct resolution){.real = global.address};
+    struct definition global = global_definition(&search);
+    if (search.local.address && (!global.address || was_bound_before(&search, &global.object)))
+        return (struct resolution){.real = search.local.address};
     /* A tail call hides the caller, and then any definition is better than none. */
-    return (struct resolution){.real = local.address ? local.address : search.first.address};
+    return (struct resolution){.real = global.address ? global.address : search.first.address};
 }
 
 void *scope_next(const char *name)

@@ -7,7 +7,7 @@
 
 enum {
     HIT_NS = 20,               /* what a hit still costs, at most */
-    ALWAYS_TIME_NS = 1000,     /* a query this slow is timed on every call */
+    ALWAYS_TIME_NS = 4000,     /* a query this slow is timed on every call */
     ALWAYS_SAMPLE_NS = 100000, /* and one this slow has the site of every call */
     SAMPLING_NS = 1,           /* what samples may cost each call, on top of 0.5% of its own time */
 };
