@@ -20,7 +20,7 @@ load host
 
 @test "children forked while a thread closes handles can close theirs, with the library on or off" {
     for mode in cache off; do
-        same PROPCACHE_MODE=$mode host-12 query busy_closing 'repeat 50 fork present libc.so.6'
+        same PROPCACHE_MODE=$mode host-12 query busy_closing 'repeat 150 fork present libc.so.6'
         ended_with 'present libc.so.6 -> 0 yes'
     done
 }
