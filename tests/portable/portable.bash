@@ -16,6 +16,7 @@ symbols() {
         awk '$5 ~ /GLOBAL|WEAK/ && $7 != "ABS" && '"$1"' { print $8 }' | LC_ALL=C sort
 }
 
+# shellcheck disable=SC2016 # for awk
 exports_are_the_promised_ones() {
     diff <(awk '!/^#/ && NF { if (NF == 1) print; for (i = 2; i <= NF; i++) print $1 "@" $i }' \
         "$HERE/exports.txt" | LC_ALL=C sort) <(symbols '$7 != "UND"')
@@ -68,6 +69,6 @@ passes_suites() {
 }
 
 passes_walks() {
-    cached_walk
+    cached_walk PROPCACHE_MODE=cache
     AGE_MS=5 same_walk "${RECORDING[@]}"
 }

@@ -5,7 +5,7 @@ STRESS_HEADERS := $(wildcard tests/stress/*.h) $(FAKE_HEADERS) $(DEPS)/opencl.ok
 STRESS_LINK = mkdir -p $(@D) && $(COMPILE) -fno-optimize-sibling-calls -o $@ \
     $(filter %.c,$^) $(filter $(FAKES)/%,$^) $(WITH_FAKES)
 STRESS_CUDA := $(FAKES)/libcudart.so.12 $(FAKES)/libcuda.so.1
-STRESS_PROGRAMS := $(addprefix $(STRESS_DIR)/,walk crowd midway)
+STRESS_PROGRAMS := $(addprefix $(STRESS_DIR)/,walk crowd midway many_runtimes)
 TEST_NEEDS += $(STRESS_PROGRAMS) $(STRESS_DIR)/libshortage.so $(STRESS_DIR)/parse
 
 # What the suites make in their other builds.

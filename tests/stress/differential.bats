@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A random walk sees the same with and without the library. For a long one:
 #   WALK_STEPS=1000000 WALK_SEED=7 TIME_LIMIT=600 make test TESTS=tests/stress/differential.bats
-# shellcheck disable=SC2154 # Bats and stress.bash set the variables
+# shellcheck disable=SC2034,SC2154 # Bats and stress.bash share these variables
 
 load stress
 

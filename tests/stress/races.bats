@@ -34,3 +34,11 @@ midway=$BUILD/tests/stress/midway
     same PROPCACHE_RECORD="$BATS_TEST_TMPDIR/records" "$midway" driver-forks
     contains "$output" "the child's status is 0"
 }
+
+@test "a switch is seen also when there was no thunk left for the setter" {
+    for copy in {1..20}; do
+        cp "$FAKES/libcudart-emulated.so" "$BATS_TEST_TMPDIR/$copy.so"
+    done
+    same "$BUILD/tests/stress/many_runtimes" "$BATS_TEST_TMPDIR"/*.so
+    [ "$output" = $'0 0\n0 1\n0 2' ]
+}

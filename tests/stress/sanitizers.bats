@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The library, the fakes and the programs, all built with sanitizers. A finding fails the program.
-# shellcheck disable=SC2154 # Bats and stress.bash set the variables
+# shellcheck disable=SC2034,SC2154 # Bats and stress.bash share these variables
 
 load stress
 
