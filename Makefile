@@ -26,4 +26,4 @@ clean: ## remove what was built, and keep what was fetched
 	rm -rf $(filter-out $(DEPS),$(wildcard $(BUILD)/*))
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | expand -t 16
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | expand -t 20

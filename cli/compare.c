@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,6 +73,10 @@ static void conclude(struct comparison *result)
                     describe_status(first), describe_status(status), i / KINDS + 1,
                     kind_names[i % KINDS]);
     }
+    struct stat input;
+    if (result->statuses_differ && fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode))
+        warning(
+            "stdin is a pipe, which only the first run can read; if it needs input, use a file");
     if (first && !result->statuses_differ)
         warning("every run failed with %s", describe_status(first));
 }
@@ -149,6 +154,7 @@ static char **uncached_environment(void)
 static int alternate(const struct options *options, struct comparison *result)
 {
     unsetenv("PROPCACHE_RECORD"); /* recording would be timed too */
+    name_this_run();
     char **uncached = uncached_environment();
     preload_library(MODE_CACHE);
     off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);

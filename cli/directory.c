@@ -63,6 +63,8 @@ const char *choose_record_directory(const char *wanted, bool needed)
         temporary = mkdtemp(format("%s/propcache-XXXXXX", parent));
         atexit(remove_temporary_directory);
         directory = usable(temporary);
+        directory =
+            directory ? format("%s/.", directory) : NULL; /* the library will not remake it */
     }
     if (wanted || !directory)
         warning("cannot record in %s: %s; %s", wanted ? wanted : parent,

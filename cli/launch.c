@@ -6,12 +6,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/random.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,7 +37,17 @@ static void prepend(const char *variable, const char *item)
     setenv(variable, list && *list ? format("%s:%s", item, list) : item, true);
 }
 
-struct settings preload_library(enum mode mode)
+const char *name_this_run(void)
+{
+    uint64_t random;
+    if (getentropy(&random, sizeof random) != 0)
+        fail("cannot get a random name for the run: %s", strerror(errno));
+    const char *id = format("%016" PRIx64, random);
+    setenv("PROPCACHE_RUN", id, true);
+    return intern(id);
+}
+
+void add_to_preloads(void)
 {
     const char *library = find_library();
     if (!library)
@@ -51,6 +63,11 @@ struct settings preload_library(enum mode mode)
     }
     /* A shared AddressSanitizer insists on coming first, lest another library replace malloc. */
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+struct settings preload_library(enum mode mode)
+{
+    add_to_preloads();
     setenv("PROPCACHE_MODE", mode_name(mode), true);
 
     struct settings settings;
@@ -80,14 +97,15 @@ static struct {
 
 static void take_signals(void)
 {
-    static const int awaited[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
-                                  SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    /* Job control must stop the command too, and these faults are its own. */
+    static const int own[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGPIPE,
+                              SIGSEGV, SIGBUS,  SIGILL,  SIGFPE};
     if (signals.taken)
         return;
     signals.taken = true;
-    sigemptyset(&signals.awaited);
-    for (size_t i = 0; i < COUNT(awaited); i++)
-        sigaddset(&signals.awaited, awaited[i]);
+    sigfillset(&signals.awaited);
+    for (size_t i = 0; i < COUNT(own); i++)
+        sigdelset(&signals.awaited, own[i]);
     sigprocmask(SIG_BLOCK, &signals.awaited, &signals.inherited_mask);
     signals.inherited_sigchld = signal(SIGCHLD, SIG_DFL);
 }
@@ -131,7 +149,8 @@ struct outcome run_program(char **argv, char **environment)
         if (number == SIGINT || number == SIGQUIT || number == SIGTERM)
             outcome.interruption = number;
         /* The terminal sends what is typed to the program too. */
-        bool typed = info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+        bool typed = info.si_code == SI_KERNEL &&
+                     (number == SIGINT || number == SIGQUIT || number == SIGWINCH);
         if (!typed && info.si_pid != child)
             kill(child, number);
     }

@@ -15,6 +15,12 @@ const char *find_library(void);
 /* Puts the library and the mode into the environment. Exits if any setting there is bad. */
 struct settings preload_library(enum mode mode);
 
+/* The same, leaving the settings as they are. */
+void add_to_preloads(void);
+
+/* Sets PROPCACHE_RUN to a new name, and returns that. */
+const char *name_this_run(void);
+
 /* Replaces this process, or exits with 126 or 127. */
 _Noreturn void exec_program(char **argv);
 

@@ -41,6 +41,7 @@ static const struct argp_option option_table[] = {
     {"stats", STATS, NULL, 0, "run: report when the program ends", 0},
     {"runs", RUNS, "N", 0, "compare: runs of each kind (5)", 0},
     {"run", WHICH_RUN, "N|all", 0, "report: which of DIR's runs (the latest)", 0},
+    {NULL, 'h', NULL, OPTION_HIDDEN, NULL, 0},
     {0},
 };
 
@@ -188,6 +189,8 @@ static error_t parse(int key, char *value, struct argp_state *state)
 {
     if (key >= FORMAT && key <= WHICH_RUN)
         parse_option(state->input, key, value ? value : "");
+    else if (key == 'h')
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
     else if (key == ARGP_KEY_ARG)
         parse_operand(state->input, state);
     else if (key == ARGP_KEY_NO_ARGS)

@@ -8,38 +8,41 @@
 #include "launch.h"
 #include "output/report.h"
 #include "profile/runs.h"
+#include "unrecorded.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 
-static const char *name_this_run(void)
-{
-    uint64_t random;
-    if (getentropy(&random, sizeof random) != 0)
-        fail("cannot get a random name for the run: %s", strerror(errno));
-    const char *id = format("%016" PRIx64, random);
-    setenv("PROPCACHE_RUN", id, true);
-    return intern(id);
-}
-
-static const char *why_no_query(const char *name)
+static void explain_absence(struct profile *profile, const char *name)
 {
     const struct program *program = inspect_program(name);
-    if (program->obstacle)
-        return format("%s %s", program->path, program->obstacle);
-    return format("%s, unless it clears LD_PRELOAD or runs on another host",
-                  program->links_vendor ? "the program ended before it asked its GPU anything"
-                                        : "the program probably uses no GPU");
+    if (profile->incomplete)
+        profile->why_empty = "the program could not record them";
+    else if (program->obstacle)
+        profile->why_empty = format("%s %s", program->path, program->obstacle);
+    else
+        profile->why_empty = format(
+            "%s, unless it clears LD_PRELOAD, goes on in the background or runs on another host",
+            program->links_vendor ? "the program ended before it asked its GPU anything"
+                                  : "the program probably uses no GPU");
+    profile->incomplete |= program->obstacle != NULL;
+}
+
+/* A launch script that says `propcache run` may itself be profiled, verified or compared. */
+static bool defers_to_outer_command(const struct options *options)
+{
+    return options->command == RUN && !options->wants_report && !options->record &&
+           getenv("PROPCACHE_RUN") && getenv("PROPCACHE_MODE");
 }
 
 int run_command(const struct options *options)
 {
     static const enum mode modes[] = {
         [RUN] = MODE_CACHE, [PROFILE] = MODE_PROFILE, [VERIFY] = MODE_VERIFY};
+    if (defers_to_outer_command(options)) {
+        add_to_preloads();
+        exec_program(options->operands);
+    }
     struct settings settings = preload_library(modes[options->command]);
     const char *wanted = options->record;
     if (!wanted && settings.record)
@@ -57,18 +60,22 @@ int run_command(const struct options *options)
     if (!reports)
         exec_program(options->operands);
 
+    int listener = listen_for_unrecorded(id);
     struct outcome outcome = run_program(options->operands, environ);
     int verdict = EXIT_SUCCESS;
+    bool complete = false;
     if (directory) {
         struct profile profile = {.mode = settings.mode, .tracer.folds = options->format == FOLDED};
         add_run_by_id(&profile, directory, id);
         remove_temporary_directory();
         profile_finish(&profile, outcome.wall_ns);
+        profile.incomplete = heard_of_unrecorded(listener);
         if (!profile.queries[0])
-            profile.why_empty = why_no_query(options->operands[0]);
+            explain_absence(&profile, options->operands[0]);
         verdict = write_report(&output, &profile, options->budget);
-    } else if (options->command == VERIFY || options->budget >= 0) {
-        verdict = EXIT_OWN_FAILURE; /* a check that was not made has not passed */
+        complete = !profile.incomplete;
     }
+    if (!verdict && !complete && (options->command == VERIFY || options->budget >= 0))
+        verdict = EXIT_OWN_FAILURE; /* a check that was not made has not passed */
     return outcome.status ? pass_on(outcome.status) : verdict;
 }

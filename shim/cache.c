@@ -86,7 +86,8 @@ static void store(struct answer *answer, const struct reading *reading)
     if (overtaken || (reading->bytes && !store_bytes(answer, reading->bytes, reading->size)))
         return;
     store_relaxed(&answer->number, reading->number);
-    if (reading->cost_ns)
+    unsigned cost_ns = load_relaxed(&answer->cost_ns);
+    if (reading->cost_ns && (!cost_ns || reading->cost_ns < cost_ns))
         store_relaxed(&answer->cost_ns, reading->cost_ns);
     store_release(&answer->expires, reading->expires);
 }

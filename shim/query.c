@@ -29,13 +29,17 @@ INLINE bool give(const struct query *query, struct answer *answer, struct timing
     return true;
 }
 
-/* A first call also starts the vendor's library, so what a hit saves is taken from a second. */
-static unsigned measure_cost(const struct query *query, void *scratch)
+static void ask_for_nothing(void *query)
 {
+    const struct query *asked = query;
     size_t length;
-    int64_t start = now_ns();
-    probe_ask_anew(query, scratch, &length);
-    return timing_cost_since(start);
+    probe_ask_anew(asked, asked->out, &length);
+}
+
+static unsigned measure_cost(struct query query, void *scratch)
+{
+    query.out = query.out ? scratch : NULL;
+    return timing_least_cost(ask_for_nothing, &query);
 }
 
 static void keep(const struct query *query, struct answer *answer, struct probe *probe,
@@ -47,7 +51,7 @@ static void keep(const struct query *query, struct answer *answer, struct probe 
     if (probe->learned == PROBE_HOLES || (first && query->may_keep && !query->may_keep(query)))
         *reading = (struct reading){.epoch = reading->epoch, .expires = REFUSED};
     else if (first && record_wanted && settings.mode == MODE_CACHE)
-        reading->cost_ns = measure_cost(query, scratch);
+        reading->cost_ns = measure_cost(*query, scratch);
     timing_mute(was_muted);
     if (exit_watch(query->subject.real))
         cache_store(key_of(query), slot_of(query), reading);

@@ -205,7 +205,8 @@ static const char *inspect_file(struct program *program, const char *path)
         inspect_elf(program, elf, &header);
         check_privileges(program, file, &status);
     } else if (!interpreter) {
-        program->obstacle = "is neither an ELF program nor a #! script";
+        program->obstacle = S_ISDIR(status.st_mode) ? "is a directory"
+                                                    : "is neither an ELF program nor a #! script";
     }
     elf_end(elf);
     close(file);

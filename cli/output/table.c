@@ -36,6 +36,13 @@ static const char *shortened(const char *text)
     return format("%.*s...", length, text);
 }
 
+static const char *tail_of(const char *path)
+{
+    size_t length = strlen(path);
+    const char *slash = length > MAX_NAME ? strchr(path + length - MAX_NAME, '/') : NULL;
+    return slash ? format("...%s", slash) : path;
+}
+
 static void write_title(const struct output *output, const struct profile *profile)
 {
     size_t processes = map_size(&profile->process_map), running = 0;
@@ -127,7 +134,7 @@ static void write_sites(const struct output *output, const struct profile *profi
     for (size_t i = 0; i < MAX_SITES && top[i]; i++) {
         const struct place *place = &top[i]->origin.place;
         GRID_ROW(&grid, place->function ? shortened(place->function) : "?",
-                 describe_location(place),
+                 tail_of(describe_location(place)),
                  format("%s%s", top[i]->asks, top[i]->asks_more ? " and more" : ""),
                  grouped(top[i]->cost.count), duration(top[i]->cost.time_ns));
     }

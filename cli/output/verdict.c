@@ -48,11 +48,14 @@ static const char *on_answers(const struct profile *profile)
         return format("Caching is not safe here: %s would have been wrong; --skip those queries.",
                       counted(profile->mismatches, "answer"));
     if (profile->changes)
-        return format("No fixed value changed, but %s of %s would have been out of date; if that "
-                      "matters, lower --max-age.",
+        return format("Only live values changed (a struct is one as a whole): %s of %s would have "
+                      "been out of date; if that matters, lower --max-age.",
                       grouped(profile->changes), counted(compared, "cached answer"));
     if (!compared)
-        return "No query was repeated, so the cache would have answered none.";
+        return "No query was repeated, or none that the settings let the cache answer.";
+    if (profile->incomplete)
+        return format("Only a part of the run was checked: %s compared, and none differed.",
+                      counted(compared, "cached answer"));
     return format("Caching is safe for this run: %s compared, and none differed.",
                   counted(compared, "cached answer"));
 }
@@ -72,6 +75,11 @@ struct verdict judge(const struct profile *profile, double budget)
     const char **note = verdict.notes;
     if (profile->scope)
         *note++ = profile->scope;
+    if (profile->incomplete && profile->queries[0])
+        *note++ = "A process could not make its record, so its queries are missing here.";
+    if (profile->ends_early && profile->queries[0])
+        *note++ = "A process did not exit normally: its wall time ends at its last query, so "
+                  "shares may be too high.";
     if (profile->mixes_modes)
         *note++ = "The records are of different modes; the report speaks of the latest.";
     if (restarts_nvml(profile))

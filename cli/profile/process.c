@@ -44,6 +44,7 @@ static void find_state(struct process *process, const struct record_header *head
     } else {
         process->state = "ended";
     }
+    process->ends_early = !header->exited && process->ended_ns == header->seen_ns;
     if (process->ended_ns < process->started_ns)
         process->ended_ns = process->started_ns;
 }
@@ -65,6 +66,7 @@ static void measure_threads(struct process *process, const struct record *record
 {
     struct map threads = {0};
     bool first_nvml = true;
+    double unsaved_ns = 0;
     for (uint32_t i = 0; i < record->header.rows; i++) {
         const struct record_row *row = &record->rows[i];
         if (row->flags & ROW_NESTED || !row->count)
@@ -79,7 +81,13 @@ static void measure_threads(struct process *process, const struct record *record
             ns[AVOIDABLE] += add_nvml_restarts(process, row, &first_nvml);
         for (enum measure measure = 0; measure < MEASURES; measure++)
             process->ns[measure] = fmax(process->ns[measure], ns[measure]);
+        unsaved_ns = fmax(unsaved_ns, ns[SPENT] - ns[SAVED]);
     }
+    /* Nor can it end before the thread with the most left to do, such as starting the driver. */
+    if (record->header.exited && strcmp(record->text + record->header.mode, "cache") != 0)
+        process->ns[SAVED] =
+            fmin(process->ns[SAVED],
+                 fmax(0, (double)(process->ended_ns - process->started_ns) - unsaved_ns));
 }
 
 struct process describe_process(const struct record *record, const char *path)

@@ -215,9 +215,12 @@ void profile_finish(struct profile *profile, double wall_ns)
         profile->changes += query->changes;
         profile->sampled |= !query->nested && query->timed < query->cost.count;
     }
-    for (struct process **process = profile->processes; *process; process++)
-        add_cost(&profile->nvml_restarts, (*process)->nvml_restarts.count,
-                 (*process)->nvml_restarts.time_ns);
+    for (struct process **at = profile->processes; *at; at++) {
+        struct process *process = *at;
+        add_cost(&profile->nvml_restarts, process->nvml_restarts.count,
+                 process->nvml_restarts.time_ns);
+        profile->ends_early |= wall_ns <= 0 && process->ends_early;
+    }
 
     profile->wall_ns = wall_ns > 0 ? wall_ns : time_covered(&profile->process_map);
     for (enum measure measure = 0; measure < MEASURES; measure++) {

@@ -52,6 +52,7 @@ struct process {
     const char *host, *command, *state;
     int pid, parent_pid, rank;
     int64_t started_ns, ended_ns;
+    bool ends_early; /* `ended_ns` is only its last query */
     uint64_t count;
     double ns[MEASURES];
     struct cost nvml_restarts; /* initialisations after the first */
@@ -69,7 +70,9 @@ struct difference {
 struct profile {
     enum mode mode;
     struct tracer tracer;
-    const char *scope;     /* a sentence on which records these are, or NULL */
+    const char *scope; /* a sentence on which records these are, or NULL */
+    bool incomplete;   /* a process could not record, or could not be intercepted */
+    bool ends_early;   /* the wall time stops at the last query of a process that did not exit */
     const char *why_empty; /* the likely reason, should there be no query */
 
     struct query **queries;

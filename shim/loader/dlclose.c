@@ -4,6 +4,7 @@
 #include "dlsym.h"
 #include "exit.h"
 #include "objects.h"
+#include "thunks.h"
 
 atomic_uint unload_epoch, unloads_under_way;
 
@@ -20,6 +21,7 @@ void notice_unloads(void)
     process_pause();
     unload_epoch++;
     exit_unwatch_unloaded();
+    thunks_release_unloaded();
     cache_forget();
     unloads_noticed = unloads;
     process_resume();
@@ -50,5 +52,5 @@ EXPORTED int dlclose(void *handle) __attribute__((alias("close_and_notice")));
 
 void *dlclose_in_place_of(void *found)
 {
-    return found == next_dlclose() ? close_and_notice : found;
+    return found == next_dlclose() ? (void *)close_and_notice : found;
 }

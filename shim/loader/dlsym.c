@@ -14,11 +14,12 @@
 #define OLDEST_GLIBC "GLIBC_2.17"
 #endif
 
-/* Before glibc 2.34 these are in libdl, which we do not make every process load. */
+/* Before glibc 2.34 these are in libdl, which we do not make every process load. The references
+ * have no version, because with one, an old loader insists on finding them in libc. */
 #pragma weak dlvsym
 #pragma weak dlerror
-__asm__(".symver dlvsym, dlvsym@" OLDEST_GLIBC);
-__asm__(".symver dlerror, dlerror@" OLDEST_GLIBC);
+__asm__(".symver dlvsym, dlvsym@");
+__asm__(".symver dlerror, dlerror@");
 
 typedef void *dlsym_function(void *handle, const char *name);
 

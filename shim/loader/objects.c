@@ -66,7 +66,14 @@ struct history objects_history(void)
 
 static bool holds(const struct object *object, void *address)
 {
-    return object->start <= (uintptr_t)address && (uintptr_t)address < object->end;
+    /* The kernel leaves the gaps between the loader's segments free for other objects. */
+    for (unsigned i = 0; i < object->segment_count; i++) {
+        const ElfW(Phdr) *segment = &object->segments[i];
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t)address - object->bias - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
 }
 
 bool object_at(const void *address, struct object *found)

@@ -150,14 +150,9 @@ void *scope_next(const char *name)
     return scope_resolve(NULL, name, UNVERSIONED, NULL).real;
 }
 
-static bool is_permanent_caller(const struct object *object, void *caller)
-{
-    return object->start <= (uintptr_t)caller && (uintptr_t)caller < object->end &&
-           is_permanent(object);
-}
-
 bool scope_is_shared(const void *caller, const char *name)
 {
-    return object_find(is_permanent_caller, (void *)caller, NULL) ||
+    struct object object;
+    return (object_at(caller, &object) && is_permanent(&object)) ||
            scope_resolve(NULL, name, UNVERSIONED, NULL).permanent;
 }

@@ -7,7 +7,8 @@
 
 void *_Atomic thunk_reals[FUNCTION_COUNT][THUNK_COUNT];
 
-static atomic_uint handed_out;
+/* A number that changes each time a thunk is handed out; 0 if it is free. */
+static atomic_uint uses[FUNCTION_COUNT][THUNK_COUNT];
 
 static void *thunk_at(enum function function, unsigned slot)
 {
@@ -21,21 +22,27 @@ static void *thunk_at(enum function function, unsigned slot)
     }
 }
 
-/* Slots fill in order, so this is the one that `real` has, or else the first free one. */
+/* The slot that `real` has, or else one that is free. The caller holds the lock. */
 static unsigned slot_for(enum function function, void *real)
 {
-    unsigned slot = 0;
-    while (slot < THUNK_COUNT && thunk_real(function, slot) && thunk_real(function, slot) != real)
-        slot++;
-    return slot;
+    unsigned chosen = THUNK_COUNT;
+    for (unsigned slot = THUNK_COUNT; slot-- > 0;)
+        if (thunk_real(function, slot) == real)
+            return slot;
+        else if (!uses[function][slot])
+            chosen = slot;
+    return chosen;
 }
 
-static unsigned slot_of_unloaded(enum function function)
+void thunks_release_unloaded(void)
 {
-    unsigned slot = 0;
-    while (slot < THUNK_COUNT && object_at(thunk_real(function, slot), NULL))
-        slot++;
-    return slot;
+    for (enum function function = 0; function < FUNCTION_COUNT; function++)
+        for (unsigned slot = 0; slot < THUNK_COUNT; slot++) {
+            /* If it is handed out meanwhile, its library is back at the same address. */
+            unsigned seen = uses[function][slot];
+            if (seen && !object_at(thunk_real(function, slot), NULL))
+                atomic_compare_exchange_strong(&uses[function][slot], &seen, 0);
+        }
 }
 
 bool thunk_wanted(enum function function)
@@ -45,24 +52,29 @@ bool thunk_wanted(enum function function)
     return process_intercepts() && (function_info(function)->kind != TIMED || record_wanted);
 }
 
+/* Calls through `real` will not be seen, so answers that they could end must not be used. */
+static void *unwrapped(enum function function, void *real)
+{
+    if (function_info(function)->kind == WATCHED && function != FN_cuGetProcAddress &&
+        function != FN_cuGetProcAddress_v2)
+        process_detours |= DETOUR_OFF;
+    return real;
+}
+
 void *thunk_for(enum function function, void *real)
 {
     /* Code outside any object could go away unseen. */
     if (!thunk_wanted(function) || address_is_ours(real) || !object_at(real, NULL))
         return real;
     notice_unloads();
-    unsigned handed_out_before = handed_out;
-    unsigned vacated =
-        slot_for(function, real) == THUNK_COUNT ? slot_of_unloaded(function) : THUNK_COUNT;
     if (!lock_take())
-        return real;
+        return unwrapped(function, real);
+    static unsigned lookups;
     unsigned slot = slot_for(function, real);
-    /* After another lookup, the vacated slot's library may be back at the same address. */
-    if (slot == THUNK_COUNT && handed_out == handed_out_before)
-        slot = vacated;
-    if (slot < THUNK_COUNT)
+    if (slot < THUNK_COUNT) {
         thunk_reals[function][slot] = real;
-    handed_out++;
+        uses[function][slot] = (lookups += 2) | 1;
+    }
     lock_release();
-    return slot < THUNK_COUNT ? thunk_at(function, slot) : real;
+    return slot < THUNK_COUNT ? thunk_at(function, slot) : unwrapped(function, real);
 }

@@ -28,3 +28,6 @@ bool thunk_wanted(enum function function);
 
 /* The thunk for `real`, or `real` itself if there is none to be had. */
 void *thunk_for(enum function function, void *real);
+
+/* After an unload: frees the thunks of functions that went with it. */
+void thunks_release_unloaded(void);

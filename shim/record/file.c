@@ -1,5 +1,7 @@
 #include "file.h"
 
+#include "distress.h"
+#include "header.h"
 #include "lock.h"
 #include "say.h"
 #include "sites.h"
@@ -50,8 +52,11 @@ void record_abandon(void)
     sites_abandon();
 }
 
+/* "DIR/." must exist. The command's temporary one must not come back after it is removed. */
 static void make_directories(char *path)
 {
+    if (strcmp(strrchr(directory, '/') ?: "", "/.") == 0)
+        return;
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
         mkdir(path, 0777);
@@ -68,6 +73,17 @@ static int reserve(int file)
     while ((error = posix_fallocate(file, 0, sizeof(struct record))) == EINTR)
         ;
     return error;
+}
+
+static void tell_the_command(void)
+{
+    const char *run = secure_getenv("PROPCACHE_RUN");
+    int sender = run ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
+    if (sender < 0)
+        return;
+    struct sockaddr_un address = distress_address(run);
+    sendto(sender, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, sizeof address);
+    close(sender);
 }
 
 static void *map_file(const char *host)
@@ -92,12 +108,13 @@ static void *map_file(const char *host)
         if (file >= 0)
             unlink(path);
         say("cannot keep a record in %.300s: %s", directory, strerror(error));
+        tell_the_command();
         directory[0] = '\0'; /* once is enough, for forked children too */
     }
     return mapping;
 }
 
-static record_text intern(struct record *into, const char *text)
+record_text record_intern_in(struct record *into, const char *text)
 {
     size_t size = strlen(text) + 1, used = into->header.text;
     const char *known = memmem(into->text, used, text, size);
@@ -108,82 +125,6 @@ static record_text intern(struct record *into, const char *text)
     memcpy(into->text + used, text, size);
     __atomic_store_n(&into->header.text, used + size, __ATOMIC_RELEASE); /* as in record_publish */
     return used;
-}
-
-record_text record_intern(const char *text)
-{
-    return intern(record, text);
-}
-
-static record_text intern_command(struct record *into)
-{
-    char command[1024] = "";
-    int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    ssize_t length = read(file, command, sizeof command - 1);
-    close(file);
-    for (ssize_t i = 0; i < length - 1; i++)
-        if (!command[i])
-            command[i] = ' ';
-    return intern(into, command);
-}
-
-/* The value of the first variable that is set, from a list of names that each end in a NUL. */
-static const char *first_set(const char *names)
-{
-    for (; *names; names += strlen(names) + 1) {
-        const char *value = secure_getenv(names);
-        if (value && *value)
-            return value;
-    }
-    return "";
-}
-
-/* The innermost launcher comes first: torchrun runs under mpirun, and that under Slurm. */
-static int32_t launcher_rank(void)
-{
-    const char *text = first_set("RANK\0OMPI_COMM_WORLD_RANK\0PMIX_RANK\0PMI_RANK\0SLURM_PROCID\0");
-    size_t digits = strspn(text, "0123456789");
-    if (digits == 0 || digits > 9 || text[digits])
-        return RECORD_NONE;
-    int32_t rank = 0;
-    for (; *text; text++) /* atoi would need a glibc as new as the build's */
-        rank = rank * 10 + *text - '0';
-    return rank;
-}
-
-static record_text intern_job(struct record *into)
-{
-    char job[256];
-    snprintf(job, sizeof job, "%s", first_set("TORCHELASTIC_RUN_ID\0PMIX_NAMESPACE\0"));
-    if (!*job && *first_set("SLURM_JOB_ID\0"))
-        snprintf(job, sizeof job, "%s.%s", first_set("SLURM_JOB_ID\0"),
-                 first_set("SLURM_STEP_ID\0"));
-    return intern(into, job);
-}
-
-static void fill_header(struct record *into, const char *host)
-{
-    struct record_header *header = &into->header;
-    *header = (struct record_header){.version = RECORD_VERSION,
-                                     .size = sizeof *into,
-                                     .started_ns = started_ns,
-                                     .seen_ns = clock_ns(CLOCK_REALTIME),
-                                     .max_age_ns = settings.max_age_ns,
-                                     .pid = getpid(),
-                                     .parent_pid = getppid(),
-                                     .rank = launcher_rank(),
-                                     .rows = 1,
-                                     .text = 1};
-    header->mode = intern(into, mode_name(settings.mode));
-    header->host = intern(into, host);
-    header->command = intern_command(into);
-    header->run = intern(into, first_set("PROPCACHE_RUN\0"));
-    header->job = intern_job(into);
-    into->rows[0] = (struct record_row){.function = intern(into, "other"), .device = RECORD_NONE};
-    __sync_synchronize(); /* a reader that sees the magic sees the rest */
-    memcpy(header->magic, RECORD_MAGIC, sizeof header->magic);
 }
 
 bool record_open(void)
@@ -199,7 +140,7 @@ bool record_open(void)
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return false;
-    fill_header(mapping, system.nodename);
+    header_fill(mapping, system.nodename, started_ns);
     record = mapping;
     return true;
 }

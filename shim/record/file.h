@@ -11,7 +11,12 @@ extern HIDDEN bool record_is_file;
 bool record_open(void);
 
 /* The empty string if there is no room. */
-record_text record_intern(const char *text);
+record_text record_intern_in(struct record *into, const char *text);
+
+INLINE record_text record_intern(const char *text)
+{
+    return record_intern_in(record, text);
+}
 
 /* Makes the next entry of a table, which has been filled in, visible to readers. */
 INLINE int32_t record_publish(uint32_t *count)

@@ -74,5 +74,5 @@ void timing_compare(struct timing *timing, bool live, enum record_value_kind kin
  */
 bool timing_mute(bool muted);
 
-/* The time since now_ns() gave `start_ns`, less that of reading the clock. At least 1. */
-unsigned timing_cost_since(int64_t start_ns);
+/* What a hit saves: the least of a few real calls, since any one may be cold or interrupted. */
+unsigned timing_least_cost(void (*call)(void *argument), void *argument);

@@ -163,7 +163,10 @@ static int32_t present_stack(void)
 
     uint64_t hash = seed(MEMO_STACK);
     unsigned depth = 0;
-    for (int i = 0; i < found && depth < RECORD_FRAMES; i++)
+    int first = 0;
+    while (first < found && !address_is_ours(addresses[first]))
+        first++; /* a sanitizer's wrapper of backtrace */
+    for (int i = first; i < found && depth < RECORD_FRAMES; i++)
         if (!address_is_ours(addresses[i]))
             hash = mix(hash, (uintptr_t)(addresses[depth++] = addresses[i]));
     struct python_frame python[RECORD_PYTHON_FRAMES];

@@ -37,7 +37,9 @@ static void print_function(const struct record *source, const char *name)
     }
     if (!sum.count)
         return;
-    if (settings.mode == MODE_PROFILE)
+    if (settings.mode == MODE_PROFILE && !sum.time_ns)
+        say("%s: %" PRIu64 " calls, inside other queries", name, sum.count);
+    else if (settings.mode == MODE_PROFILE)
         say("%s: %" PRIu64 " calls, %s, of which caching would save %s", name, sum.count,
             duration(sum.time_ns).text, duration(sum.saved_ns).text);
     else if (settings.mode == MODE_VERIFY)

@@ -18,6 +18,8 @@ static _Thread_local struct {
     bool muted;
     int64_t required_start_ns; /* of the outermost call, if an inner one required timing */
     uint64_t nested_saved_ns;
+    const struct record_row *outer;
+    int64_t start_up_ns; /* spent inside the outer call, and counted in a row of its own */
     uint32_t random;
 } own;
 
@@ -42,10 +44,16 @@ static int64_t elapsed_since(int64_t start_ns)
     return elapsed > 0 ? elapsed : 1;
 }
 
-unsigned timing_cost_since(int64_t start_ns)
+unsigned timing_least_cost(void (*call)(void *argument), void *argument)
 {
-    int64_t elapsed = elapsed_since(start_ns);
-    return elapsed < UINT32_MAX ? elapsed : UINT32_MAX;
+    int64_t least = UINT32_MAX;
+    for (int i = 0; i < 3; i++) {
+        int64_t start = now_ns();
+        call(argument);
+        int64_t elapsed = elapsed_since(start);
+        least = elapsed < least ? elapsed : least;
+    }
+    return least;
 }
 
 bool timing_mute(bool muted)
@@ -55,12 +63,19 @@ bool timing_mute(bool muted)
     return was_muted;
 }
 
+/* A runtime starts the driver inside its first query, but that is no cost of the query. */
+INLINE bool is_nested(const struct subject *subject)
+{
+    return own.depth > 0 && (!subject->initialises || own.outer->flags & ROW_INITIALISES);
+}
+
 INLINE void enter(struct timing *timing, struct tally *tally)
 {
     *timing = (struct timing){.tally = tally, .record = load_relaxed(&record)};
     if (own.depth++ == 0) {
         own.required_start_ns = 0;
         own.nested_saved_ns = 0;
+        own.outer = tally->row;
     }
 }
 
@@ -68,7 +83,7 @@ NOINLINE void begin_with_care(struct timing *timing, const struct subject *subje
 {
     *timing = (struct timing){0};
     bool wanted = process_start() && record_wanted && !own.muted;
-    struct tally *tally = wanted ? tally_for(&own, subject, own.depth > 0) : NULL;
+    struct tally *tally = wanted ? tally_for(&own, subject, is_nested(subject)) : NULL;
     if (!tally)
         return;
     enter(timing, tally);
@@ -76,11 +91,13 @@ NOINLINE void begin_with_care(struct timing *timing, const struct subject *subje
     timing->sampled = !shared && tally->row->count >= tally->next_sample;
     if (timing->sampled || shared || tally->typical_ns >= ALWAYS_TIME_NS)
         timing->start_ns = now_ns();
+    if (subject->initialises)
+        timing_require(timing);
 }
 
 void timing_begin(struct timing *timing, const struct subject *subject)
 {
-    struct tally *tally = tally_find(tally_key(&own, subject, own.depth > 0));
+    struct tally *tally = tally_find(tally_key(&own, subject, is_nested(subject)));
     if (likely(tally && !own.muted && tally->row->count < tally->next_sample &&
                tally->typical_ns < ALWAYS_TIME_NS))
         enter(timing, tally);
@@ -142,7 +159,7 @@ static int64_t measure(struct tally *tally, int64_t start_ns)
 INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, bool shared)
 {
     struct record_row *row = timing->tally->row;
-    bool nested = own.depth > 0;
+    bool nested = row->flags & ROW_NESTED;
     tally_add(&row->count, 1, shared);
     if (timing->hit)
         tally_add(&row->hits, 1, shared);
@@ -164,7 +181,12 @@ INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, b
 
 NOINLINE int end_timed(const struct timing *timing, int status, int64_t start_ns)
 {
-    count(timing, status, measure(timing->tally, start_ns), !timing->tally->key.thread);
+    int64_t elapsed = measure(timing->tally, start_ns + (own.depth ? 0 : own.start_up_ns));
+    if (own.depth == 0)
+        own.start_up_ns = 0;
+    else if (timing->tally->row->flags == ROW_INITIALISES)
+        own.start_up_ns += elapsed;
+    count(timing, status, elapsed, !timing->tally->key.thread);
     if (timing->sampled)
         sample(timing->tally);
     return status;

@@ -8,7 +8,7 @@ load helpers
     matches "$stderr" 'cudaGetDeviceProperties_v2 +1 +122 '
     matches "$stderr" '^  process +host +calls +time +would save +state +command$'
     json report records
-    holds '[.processes[].count] | sort == [1, 1, 10, 110]'
+    holds '[.processes[].count] | sort == [2, 2, 10, 111]'
     holds '[.processes[].pid] | unique | length == 2'
 }
 

@@ -39,7 +39,7 @@ load helpers
 @test "time in a nested query counts once" {
     FAKE_LATENCY=1 json profile -- "$SHARED" properties
     holds 'clock | .nested and .count >= 100 and .time_ns == 0 and .saved_ns == 0'
-    holds '.time_ns == properties.time_ns and .time_ns <= .wall_ns'
+    holds '.time_ns == properties.time_ns + call("cuInit"; null).time_ns and .time_ns <= .wall_ns'
 }
 
 @test "a saving of about 1% is nothing to gain, however long the start-up" {
@@ -136,4 +136,23 @@ load helpers
     propcache profile -- sh -c 'for _ in 1 2 3 4; do "$0" nvml; done' "$PROGRAMS/vendors"
     contains "$stderr" nvmlInit_v2
     lacks "$stderr" "again and again"
+}
+
+@test "the driver's start inside a shared runtime's first query is not that query's time" {
+    FAKE_LATENCY=1 json profile -- "$SHARED" 1 properties
+    holds 'call("cuInit"; null) as $init | ($init.nested | not) and $init.time_ns > properties.time_ns'
+}
+
+@test "a saving leaves the time that another thread needs anyway" {
+    slow 9
+    forge a "${SLOW[@]}" thread=1 row function=cuInit flags=4 count=1 time_ns=6e9 thread=2
+    json report records
+    holds '.saved_ns == 4e9'
+}
+
+@test "the wall time of a killed process is said to end early" {
+    propcache profile --record records -- "$STATIC" count exec true
+    lacks "$stderr" "did not exit normally"
+    propcache report records
+    contains "$output" "its wall time ends at its last query"
 }

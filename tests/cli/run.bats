@@ -129,3 +129,27 @@ install_in() {
     contains "$output" libc.so.6
     run -1 grep -vE '\[(libc|libm|libdl|libpthread|ld-linux.*)\.so' <(grep NEEDED <<<"$output")
 }
+
+@test "real-time and resource signals reach the program too" {
+    for signal in RTMIN+1 XCPU WINCH; do
+        serve "$PROPCACHE" profile -- bash -c "trap 'exit 7' $signal; echo ready; while :; do sleep 0.05; done"
+        kill "-$signal" "$background"
+        finish
+        ((status == 7))
+        rm served
+    done
+}
+
+@test "a child that outlives the command does not bring the temporary directory back" {
+    mkfifo go
+    propcache profile -- sh -c '(read -r _ <go; "$0" count; : >ended) >/dev/null 2>&1 3>&- &' "$STATIC"
+    contains "$stderr" "in the background"
+    echo >go
+    eventually test -e ended
+    rmdir tmp
+}
+
+@test "a script that says propcache run can be profiled" {
+    json profile -- "$PROPCACHE" run -- "$STATIC" clock
+    holds 'clock | .count == 100 and .hits == 0 and .repeats > 0'
+}

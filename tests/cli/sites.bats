@@ -123,3 +123,9 @@ TWO_SITES=(row function=query count=1000 time_ns=1e9 module path=/gone/app
     holds 'clock | .count == 2048 and .count == ([.sites[].count] | add) and
         any(.sites[]; .function == "other" and .count > 0)'
 }
+
+@test "under AddressSanitizer the site is still the program's line" {
+    compile_ask cc -g -fsanitize=address
+    json profile -- ./app clock
+    holds 'clock.sites[0].function == "read_clock"'
+}

@@ -49,3 +49,21 @@ verify() {
             --arg query "${vendor#*:}" --arg site "ask_${vendor%:*}"
     done
 }
+
+@test "a check does not pass if one of the processes could not record" {
+    verify sh -c '"$0" count; ulimit -f 100; "$0" count change-count count' "$STATIC"
+    ((status == 125))
+    contains "$stderr" "A process could not make its record"
+    lacks "$stderr" "Caching is safe"
+    propcache profile --budget 100% -- sh -c 'ulimit -f 100; "$0" count' "$STATIC"
+    ((status == 125))
+    contains "$stderr" "No query was seen: the program could not record them."
+}
+
+@test "a check does not pass if the program cannot be intercepted" {
+    cc -static -x c -o app - <<<'int main(void) { return 0; }'
+    verify ./app
+    ((status == 125))
+    verify true
+    ((status == 0))
+}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Everything here comes from a clone that is deleted before the first test.
 
+# shellcheck disable=SC2154 # Bats sets the results
 load ../common
 
 setup_file() {

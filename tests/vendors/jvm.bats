@@ -23,7 +23,7 @@ setup() {
 @test "recording does not disturb the JVM" {
     same PROPCACHE_RECORD=records "${POOL[@]}"
     [ "$output" = "$ALL_RIGHT" ]
-    reached cudaGetDeviceProperties_v2 8 24
+    reached cudaGetDeviceProperties_v2 8 40 # two to learn the struct, three to learn its cost
     [ -n "$(ls records)" ]
 }
 
