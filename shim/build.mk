@@ -1,5 +1,7 @@
 LIBRARY := $(BUILD)/libpropcache.so
-SHIM_SOURCES := $(wildcard shim/*.c shim/*/*.c shim/*/*.S)
+# process.c is first so that its variables, which every process touches, share the page that the
+# loader touches anyway.
+SHIM_SOURCES := shim/process.c $(filter-out shim/process.c,$(wildcard shim/*.c shim/*/*.[cS]))
 SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/obj/%.o)
 GENERATED := $(BUILD)/include/cuda_attributes.h
 

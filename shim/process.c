@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 struct settings settings;
+bool record_wanted;
 atomic_uint process_detours = DETOUR_UNSTARTED;
 
 static atomic_bool loaded, starting;
@@ -68,7 +69,8 @@ static void start(void)
     }
     if (settings.stats == STATS_UNSET)
         settings.stats = settings.mode != MODE_CACHE && !settings.record ? STATS_ON : STATS_OFF;
-    if (settings.record || settings.stats == STATS_ON)
+    record_wanted = settings.record || settings.stats == STATS_ON;
+    if (record_wanted)
         record_prepare();
     if (record_wanted || settings.mode != MODE_CACHE)
         process_detours |= DETOUR_RECORDING;

@@ -6,6 +6,7 @@
 
 /* Valid once process_start() has returned true. */
 extern HIDDEN struct settings settings;
+extern HIDDEN bool record_wanted; /* for a file, or for the statistics */
 
 /* The reasons to leave the fast path. All but the first also stop the cache from answering. */
 enum {

@@ -50,7 +50,7 @@ static void keep(const struct query *query, struct answer *answer, struct probe 
     bool first = !answer || answer_expiry(answer) <= EMPTY;
     if (probe->learned == PROBE_HOLES || (first && query->may_keep && !query->may_keep(query)))
         *reading = (struct reading){.epoch = reading->epoch, .expires = REFUSED};
-    else if (first && record_wanted && settings.mode == MODE_CACHE)
+    else if (record_wanted && settings.mode == MODE_CACHE && !(answer && answer->cost_ns))
         reading->cost_ns = measure_cost(*query, scratch);
     timing_mute(was_muted);
     if (exit_watch(query->subject.real))

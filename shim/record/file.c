@@ -20,7 +20,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-bool record_wanted, record_is_file;
+bool record_is_file;
 struct record *_Atomic record;
 
 static char directory[PATH_MAX]; /* empty if no file is to be made */
@@ -28,7 +28,6 @@ static int64_t started_ns;
 
 void record_prepare(void)
 {
-    record_wanted = true;
     started_ns = clock_ns(CLOCK_REALTIME);
     if (!settings.record)
         return;
@@ -152,7 +151,7 @@ void record_touch(void)
 
 __attribute__((destructor)) static void on_unload(void)
 {
-    if (!record || record->header.pid != getpid())
+    if (!record_wanted || !record || record->header.pid != getpid())
         return;
     record_touch();
     record->header.exited = 1;

@@ -5,9 +5,6 @@
 #include "format.h"
 #include "process.h"
 
-/* Valid once process_start() has returned true. */
-extern HIDDEN bool record_wanted;
-
 void record_prepare(void);
 
 /* The first stack walk would load it, and wait for whoever runs a constructor. */

@@ -115,15 +115,17 @@ void timing_require(struct timing *timing)
         own.required_start_ns = timing->start_ns;
 }
 
-/* A random gap, so that samples do not fall into step with the program's loop. */
+/* Gaps grow with the count until samples are affordable, so that short runs have enough of them.
+ * They grow faster where stacks are dear, as in a framework. */
 static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
 {
-    if (tally->typical_ns >= ALWAYS_SAMPLE_NS)
+    enum { FIRST_CALLS = 16, DEAR_SAMPLE_NS = 40000 };
+    if (tally->row->count < FIRST_CALLS || tally->typical_ns >= ALWAYS_SAMPLE_NS)
         return 0;
     uint64_t affordable = sample_cost_ns / (SAMPLING_NS + tally->typical_ns / 200);
-    uint64_t gradual = tally->row->count / 16; /* the first calls all have their site */
+    uint64_t gradual = tally->row->count / (sample_cost_ns < DEAR_SAMPLE_NS ? 16 : 4);
     uint64_t mean = affordable < gradual ? affordable : gradual;
-    own.random = own.random * 1664525 + 1013904223;
+    own.random = own.random * 1664525 + 1013904223; /* so as not to fall into step with a loop */
     return (own.random >> 8) % (2 * mean + 1);
 }
 

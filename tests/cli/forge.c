@@ -14,24 +14,24 @@
 // clang-format off
 #define FIELD(table, name, is_text) \
     {#table, #name, offsetof(struct record_##table, name), sizeof ((struct record_##table *)0)->name, is_text}
-#define NUMBER(table, name) FIELD(table, name, false)
+#define NUMERIC(table, name) FIELD(table, name, false)
 #define TEXT(table, name) FIELD(table, name, true)
 static const struct field {
     const char *table, *name;
     size_t offset, size;
     bool is_text;
 } fields[] = {
-    NUMBER(header, version), NUMBER(header, started_ns), NUMBER(header, seen_ns), NUMBER(header, pid),
-    NUMBER(header, rank), NUMBER(header, exited), NUMBER(header, rows), NUMBER(header, stacks),
-    NUMBER(header, text), TEXT(header, mode), TEXT(header, host), TEXT(header, command),
+    NUMERIC(header, version), NUMERIC(header, started_ns), NUMERIC(header, seen_ns), NUMERIC(header, pid),
+    NUMERIC(header, rank), NUMERIC(header, exited), NUMERIC(header, rows), NUMERIC(header, stacks),
+    NUMERIC(header, text), TEXT(header, mode), TEXT(header, host), TEXT(header, command),
     TEXT(header, run), TEXT(header, job),
-    TEXT(row, function), TEXT(row, attribute), NUMBER(row, device), NUMBER(row, flags),
-    NUMBER(row, thread), NUMBER(row, count), NUMBER(row, repeats), NUMBER(row, timed),
-    NUMBER(row, time_ns), NUMBER(row, saved_ns),
-    NUMBER(site, row), NUMBER(site, stack), NUMBER(site, count), NUMBER(site, time_ns),
-    NUMBER(stack, depth), NUMBER(stack, frames[0].module), NUMBER(stack, frames[0].offset),
-    NUMBER(stack, python_depth), TEXT(stack, python[0].function), TEXT(stack, python[0].file),
-    NUMBER(stack, python[0].line),
+    TEXT(row, function), TEXT(row, attribute), NUMERIC(row, device), NUMERIC(row, flags),
+    NUMERIC(row, thread), NUMERIC(row, count), NUMERIC(row, repeats), NUMERIC(row, timed),
+    NUMERIC(row, time_ns), NUMERIC(row, saved_ns),
+    NUMERIC(site, row), NUMERIC(site, stack), NUMERIC(site, count), NUMERIC(site, time_ns),
+    NUMERIC(stack, depth), NUMERIC(stack, frames[0].module), NUMERIC(stack, frames[0].offset),
+    NUMERIC(stack, python_depth), TEXT(stack, python[0].function), TEXT(stack, python[0].file),
+    NUMERIC(stack, python[0].line),
     TEXT(module, path),
 };
 // clang-format on

@@ -107,7 +107,7 @@ HANDLERS=('before_fork query' 'in_parent query' 'in_child query')
 @test "a process can close stderr and every other descriptor" {
     unchanged PROPCACHE_STATS=1 host-12 'close_descriptors 2' query 'close_descriptors 2' \
         'repeat 9 query'
-    reached attribute1 1 2
+    reached attribute1 1 4 # three are to learn the cost
 }
 
 @test "a message into a pipe that nobody reads does not kill the process" {

@@ -25,7 +25,7 @@ setup() {
     for record in '' "$BATS_TEST_TMPDIR/records"; do
         same PROPCACHE_MAX_AGE=forever PROPCACHE_RECORD="$record" "$program"
         contains "$output" $'glibc 2.17, 0\n0 1980000 Fake GPU 0'
-        reached attribute13 2 4 # the child's counts include its parent's
+        reached attribute13 2 8 # three are to learn the cost, and the child's counts include those
     done
     compgen -G "$BATS_TEST_TMPDIR/records/*.propcache"
 }
