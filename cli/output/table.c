@@ -199,9 +199,11 @@ void write_table(const struct output *output, const struct profile *profile,
         write_differences(output, profile, true);
         write_differences(output, profile, false);
     }
-    if (profile->sampled)
+    if (profile->queries[0])
         write_line(output, DIM,
-                   "Counts are exact; the times and sites of cheap calls are sampled.");
+                   profile->sampled
+                       ? "Counts are exact; sites, and the times of cheap calls, are sampled."
+                       : "Counts and times are exact; sites are sampled.");
     if (profile->thread_ns > 1.1 * profile->ns[SPENT])
         write_line(output, DIM,
                    "Times add up over threads; shares and savings count overlaps once.");

@@ -6,10 +6,9 @@
 #include <string.h>
 
 enum {
-    HIT_NS = 20,               /* what a hit still costs, at most */
-    ALWAYS_TIME_NS = 4000,     /* a query this slow is timed on every call */
-    ALWAYS_SAMPLE_NS = 100000, /* and one this slow has the site of every call */
-    SAMPLING_NS = 1,           /* what samples may cost each call, on top of 0.5% of its own time */
+    HIT_NS = 20,           /* what a hit still costs, at most */
+    ALWAYS_TIME_NS = 4000, /* a query this slow is timed on every call */
+    SAMPLING_NS = 1,       /* what samples may cost each call, on top of 0.5% of its own time */
 };
 
 /* Its address names the thread. A later thread that gets the same one carries on in its rows. */
@@ -116,13 +115,15 @@ void timing_require(struct timing *timing)
 }
 
 /* Gaps grow with the count until samples are affordable, so that short runs have enough of them.
- * They grow faster where stacks are dear, as in a framework. */
+ * They grow faster where stacks are dear, as in a framework. Even slow calls are sampled in the
+ * end: a few microseconds between a query and a launch can make the next clock query 25% slower. */
 static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
 {
-    enum { FIRST_CALLS = 16, DEAR_SAMPLE_NS = 40000 };
-    if (tally->row->count < FIRST_CALLS || tally->typical_ns >= ALWAYS_SAMPLE_NS)
+    enum { LEAST_GAP = 16, SLOW_CALL_NS = 100000, DEAR_SAMPLE_NS = 40000 };
+    uint64_t all_sampled = tally->typical_ns < SLOW_CALL_NS ? 16 : 128;
+    if (tally->row->count < all_sampled)
         return 0;
-    uint64_t affordable = sample_cost_ns / (SAMPLING_NS + tally->typical_ns / 200);
+    uint64_t affordable = LEAST_GAP + sample_cost_ns / (SAMPLING_NS + tally->typical_ns / 200);
     uint64_t gradual = tally->row->count / (sample_cost_ns < DEAR_SAMPLE_NS ? 16 : 4);
     uint64_t mean = affordable < gradual ? affordable : gradual;
     own.random = own.random * 1664525 + 1013904223; /* so as not to fall into step with a loop */

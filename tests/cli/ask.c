@@ -55,14 +55,16 @@ STEP ask_everything(void)
         sink = cudaDeviceGetAttribute(&value, attribute, 0);
 }
 
-/* Each of the calls has a stack of its own. */
+/* Each call has a stack of its own, and is among its device's first, which are all sampled. */
 STEP branch(int depth)
 {
+    static int calls, clock;
     if (depth) {
         branch(depth - 1);
         branch(depth - 1);
     }
-    sink = depth ? 0 : read_clock();
+    sink =
+        depth ? 0 : cudaDeviceGetAttribute(&clock, cudaDevAttrClockRate, calls++ % fake_devices());
 }
 
 STEP ask_everywhere(void)

@@ -12,7 +12,7 @@ load helpers
     matches "${lines[2]}" '^  cuDeviceGetAttribute +CLOCK_RATE +2 +12,345 +12,000 +5.00 s +50.0% +#{6}$'
     matches "${lines[3]}" '^  cheap +5 +- +1.50 us +<0.1%$'
     matches "${lines[-1]}" '^Caching would save about 4.00 s of 10.0 s \(40.0%, 1.67x as fast\)'
-    lacks "$output" sampled
+    contains "$output" "Counts and times are exact; sites are sampled."
 }
 
 @test "a profile goes to stderr, with the top sites under the table" {
@@ -66,7 +66,7 @@ load helpers
         clock.count == 80000 and clock.count == $(calls attribute13)"
     holds 'all(.calls[]; .count == ([.sites[].count] | add))'
     propcache profile -- "$STATIC" 200000 count
-    contains "$stderr" "Counts are exact; the times and sites of cheap calls are sampled."
+    contains "$stderr" "Counts are exact; sites, and the times of cheap calls, are sampled."
 }
 
 @test "functions that are only timed appear, and never hit" {

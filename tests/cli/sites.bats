@@ -119,9 +119,9 @@ TWO_SITES=(row function=query count=1000 time_ns=1e9 module path=/gone/app
 }
 
 @test "a program with more stacks than a record holds keeps its exact count" {
-    FAKE_LATENCY=1 json profile -- "$STATIC" everywhere
-    holds 'clock | .count == 2048 and .count == ([.sites[].count] | add) and
-        any(.sites[]; .function == "other" and .count > 0)'
+    FAKE_DEVICES=128 json profile -- "$STATIC" everywhere
+    holds '[.calls[] | select(.attribute == "CLOCK_RATE")] | ([.[].count] | add) == 2048 and
+        ([.[].sites[].count] | add) == 2048 and any(.[].sites[]; .function == "other" and .count > 0)'
 }
 
 @test "under AddressSanitizer the site is still the program's line" {

@@ -31,6 +31,9 @@ static struct {
 } driver;
 static atomic_bool started, ended;
 
+/* gcc reads an atomic pointer plainly if it is called directly. */
+#define DRIVER(name) atomic_load(&driver.name)
+
 static _Thread_local int last_error;
 static _Thread_local int chosen_device; /* what the thread uses while it has no context */
 
@@ -72,7 +75,7 @@ static int start(void)
     driver.get_address = getter = look_up(getter, "cuGetProcAddress");
 #define LOOK_UP(name, suffix) driver.name = look_up(getter, #name);
     DRIVER_FUNCTIONS(LOOK_UP)
-    TRY(driver.cuInit(0));
+    TRY(DRIVER(cuInit)(0));
     if (!atomic_exchange(&started, true))
         at_exit_or_unload(on_end);
     return 0;
@@ -86,21 +89,21 @@ static int remember(int error)
 #define CHECK(call) TRY(remember(call))
 #define REQUIRE(condition, error) CHECK((condition) ? 0 : (error))
 /* How each call begins. */
-#define ENTER() CHECK(ENTERED() ?: start() ?: driver.cuPrivateStatus())
+#define ENTER() CHECK(ENTERED() ?: start() ?: DRIVER(cuPrivateStatus)())
 
 static struct context *current_context(void)
 {
     struct context *context = NULL;
-    driver.cuCtxGetCurrent(&context);
+    DRIVER(cuCtxGetCurrent)(&context);
     return context;
 }
 
 static int use_device(int device)
 {
     struct context *context;
-    TRY(driver.cuDevicePrimaryCtxRetain(&context, device));
+    TRY(DRIVER(cuDevicePrimaryCtxRetain)(&context, device));
     chosen_device = device;
-    return driver.cuCtxSetCurrent(context);
+    return DRIVER(cuCtxSetCurrent)(context);
 }
 
 /* Work needs a context, and gets one implicitly, on the first device that allows it. */
@@ -116,16 +119,16 @@ static int need_context(void)
 
 static int ask_changing_values(struct fake_properties *out, int device)
 {
-    return driver.cuDeviceGetAttribute(&out->clock, FAKE_CLOCK, device)
-               ?: driver.cuDeviceGetAttribute(&out->timeout, FAKE_TIMEOUT, device)
-               ?: driver.cuDeviceGetAttribute(&out->compute_mode, FAKE_COMPUTE_MODE, device)
-               ?: driver.cuDeviceGetAttribute(&out->memory_clock, FAKE_MEMORY_CLOCK, device)
-               ?: driver.cuDeviceGetAttribute(&out->perf_ratio, FAKE_PERF_RATIO, device);
+    return DRIVER(cuDeviceGetAttribute)(&out->clock, FAKE_CLOCK, device)
+               ?: DRIVER(cuDeviceGetAttribute)(&out->timeout, FAKE_TIMEOUT, device)
+               ?: DRIVER(cuDeviceGetAttribute)(&out->compute_mode, FAKE_COMPUTE_MODE, device)
+               ?: DRIVER(cuDeviceGetAttribute)(&out->memory_clock, FAKE_MEMORY_CLOCK, device)
+               ?: DRIVER(cuDeviceGetAttribute)(&out->perf_ratio, FAKE_PERF_RATIO, device);
 }
 
 static int write_properties(struct fake_properties *out, int device, size_t written)
 {
-    int status = driver.cuPrivateStatus();
+    int status = DRIVER(cuPrivateStatus)();
     TRY(MAJOR >= 13 && status == NOT_INITIALIZED ? 0 : status); /* 13 answers a forked child */
     TRY(!out ? INVALID_VALUE : is_device(device) ? 0 : INVALID_DEVICE);
 
@@ -134,9 +137,9 @@ static int write_properties(struct fake_properties *out, int device, size_t writ
     fake_name(device, answer.name, sizeof answer.name);
     answer.runtime = RUNTIME;
     if (MAJOR >= 13) {
-        answer.multiprocessors_13 = driver.cuPrivateMultiprocessors(device);
+        answer.multiprocessors_13 = DRIVER(cuPrivateMultiprocessors)(device);
     } else {
-        answer.multiprocessors = driver.cuPrivateMultiprocessors(device);
+        answer.multiprocessors = DRIVER(cuPrivateMultiprocessors)(device);
         TRY(ask_changing_values(&answer, device));
     }
     uint32_t sum = fake_checksum(&answer, written - sizeof sum);
@@ -174,7 +177,7 @@ int cudaGetDevice(int *out)
     REQUIRE(out, INVALID_VALUE);
     if (current_context())
         return remember(MAJOR >= 13
-                            ? driver.cuCtxGetDevice(out, NULL)
+                            ? DRIVER(cuCtxGetDevice)(out, NULL)
                             : ((__typeof__(cuCtxGetDevice) *)(void *)driver.cuCtxGetDevice)(out));
     fake_spend_in_turn(1200);
     *out = chosen_device;
@@ -224,13 +227,13 @@ int cudaFree(void *memory)
 int cudaDeviceGetAttribute(int *out, int attribute, int device)
 {
     ENTER();
-    return remember(driver.cuDeviceGetAttribute(out, attribute, device));
+    return remember(DRIVER(cuDeviceGetAttribute)(out, attribute, device));
 }
 
 int cudaMemGetInfo(size_t *unused, size_t *total)
 {
     ENTER();
-    return remember(need_context() ?: driver.cuMemGetInfo(unused, total));
+    return remember(need_context() ?: DRIVER(cuMemGetInfo)(unused, total));
 }
 
 int cudaFuncGetAttributes(void *out, const void *kernel)
@@ -239,20 +242,20 @@ int cudaFuncGetAttributes(void *out, const void *kernel)
     REQUIRE(out, INVALID_VALUE);
     fake_spend(470);
     CHECK(need_context());
-    return remember(driver.cuFuncGetAttribute((int *)out + 11, MAX_DYNAMIC_SHARED, kernel));
+    return remember(DRIVER(cuFuncGetAttribute)((int *)out + 11, MAX_DYNAMIC_SHARED, kernel));
 }
 
 int cudaFuncSetAttribute(const void *kernel, int attribute, int value)
 {
     ENTER();
-    return remember(need_context() ?: driver.cuFuncSetAttribute(kernel, attribute, value));
+    return remember(need_context() ?: DRIVER(cuFuncSetAttribute)(kernel, attribute, value));
 }
 
 static int occupancy(int *out, const void *kernel, int block, size_t shared, unsigned flags)
 {
     TRY(need_context());
-    return driver.cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(out, kernel, block, shared,
-                                                                       flags);
+    return DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(out, kernel, block, shared,
+                                                                        flags);
 }
 
 int cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *out, const void *kernel, int block,
@@ -274,13 +277,13 @@ int cudaLaunchKernel(const void *kernel, struct dimensions grid, struct dimensio
 {
     ENTER();
     REQUIRE(grid.x && block.x && shared <= 227 << 10 && !stream, INVALID_VALUE);
-    return remember(need_context() ?: driver.cuLaunchKernel(kernel));
+    return remember(need_context() ?: DRIVER(cuLaunchKernel)(kernel));
 }
 
 int cudaLaunchHostFunc(void *stream, void (*function)(void *), void *data)
 {
     ENTER();
-    return remember(need_context() ?: driver.cuLaunchHostFunc(stream, function, data));
+    return remember(need_context() ?: DRIVER(cuLaunchHostFunc)(stream, function, data));
 }
 
 int cudaGetDriverEntryPoint(const char *name, void **out, unsigned long long flags, int *found)
