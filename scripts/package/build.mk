@@ -18,7 +18,7 @@ install: all ## install under PREFIX (/usr/local), staged in DESTDIR if that is 
 	install -D -m 644 scripts/package/propcache.1 $(INSTALL_ROOT)/$(MAN_PAGE)
 	install -D -m 644 scripts/package/propcache.bash $(INSTALL_ROOT)/$(COMPLETION)
 	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL) README.md LICENSE
-	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL)/docs $(wildcard docs/*.md docs/*.svg docs/*.json)
+	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL)/docs $(wildcard docs/*.md docs/*.svg)
 	$(UPDATE_LOADER)
 
 uninstall: ## remove what install put there
