@@ -6,6 +6,7 @@
 #include "launch.h"
 #include "output/data.h"
 #include "output/grid.h"
+#include "preload.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -49,6 +49,11 @@ static const char *usable(const char *directory)
     return directory && has_room(directory) ? intern(realpath(directory, absolute)) : NULL;
 }
 
+static void clean_up(void)
+{
+    remove_temporary_directory();
+}
+
 const char *choose_record_directory(const char *wanted, bool needed)
 {
     const char *directory = wanted && make_directories(wanted) ? usable(wanted) : NULL;
@@ -61,7 +66,7 @@ const char *choose_record_directory(const char *wanted, bool needed)
         parent = "/tmp";
     if (needed) {
         temporary = mkdtemp(format("%s/propcache-XXXXXX", parent));
-        atexit(remove_temporary_directory);
+        atexit(clean_up);
         directory = usable(temporary);
         directory =
             directory ? format("%s/.", directory) : NULL; /* the library will not remake it */
@@ -80,9 +85,11 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-void remove_temporary_directory(void)
+bool remove_temporary_directory(void)
 {
+    bool existed = temporary;
     if (temporary)
         nftw(temporary, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     temporary = NULL;
+    return existed;
 }

@@ -7,5 +7,5 @@
  * directory if one is `needed`. What cannot be used costs one warning; NULL means no recording. */
 const char *choose_record_directory(const char *wanted, bool needed);
 
-/* Also happens at exit. */
-void remove_temporary_directory(void);
+/* Also happens at exit. Returns whether there was one. */
+bool remove_temporary_directory(void);

@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "doctor/probes.h"
 #include "doctor/program.h"
-#include "launch.h"
 #include "output/data.h"
 #include "output/grid.h"
+#include "preload.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -6,76 +6,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/random.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define LIBRARY "libpropcache.so"
-
-const char *find_library(void)
-{
-    char self[PATH_MAX], library[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        fail("cannot find the command's own path: /proc/self/exe: %s", strerror(errno));
-    const char *directory = dirname(self);
-    if (realpath(format("%s/" LIBRARY, directory), library) ||
-        realpath(format("%s/../lib/" LIBRARY, directory), library))
-        return intern(library);
-    return NULL;
-}
-
-static void prepend(const char *variable, const char *item)
-{
-    const char *list = getenv(variable);
-    setenv(variable, list && *list ? format("%s:%s", item, list) : item, true);
-}
-
-const char *name_this_run(void)
-{
-    uint64_t random;
-    if (getentropy(&random, sizeof random) != 0)
-        fail("cannot get a random name for the run: %s", strerror(errno));
-    const char *id = format("%016" PRIx64, random);
-    setenv("PROPCACHE_RUN", id, true);
-    return intern(id);
-}
-
-void add_to_preloads(void)
-{
-    const char *library = find_library();
-    if (!library)
-        fail("cannot find " LIBRARY " beside the command, nor in ../lib from there");
-    /* The loader splits LD_PRELOAD at spaces and colons, and its search path at ; and colons. */
-    if (!strpbrk(library, " :")) {
-        prepend("LD_PRELOAD", library);
-    } else if (!strpbrk(library, ";:")) {
-        prepend("LD_LIBRARY_PATH", dirname(format("%s", library)));
-        prepend("LD_PRELOAD", strrchr(library, '/') + 1);
-    } else {
-        fail("the loader cannot take a path with a colon or semicolon; move %s", library);
-    }
-    /* A shared AddressSanitizer insists on coming first, lest another library replace malloc. */
-    prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
-}
-
-struct settings preload_library(enum mode mode)
-{
-    add_to_preloads();
-    setenv("PROPCACHE_MODE", mode_name(mode), true);
-
-    struct settings settings;
-    char message[256];
-    if (!settings_from_environment(&settings, message, sizeof message))
-        fail("%s", message);
-    return settings;
-}
 
 static _Noreturn void fail_to_start(const char *program, int error)
 {
@@ -108,6 +44,13 @@ static void take_signals(void)
         sigdelset(&signals.awaited, own[i]);
     sigprocmask(SIG_BLOCK, &signals.awaited, &signals.inherited_mask);
     signals.inherited_sigchld = signal(SIGCHLD, SIG_DFL);
+}
+
+void release_signals(void)
+{
+    while (sigtimedwait(&signals.awaited, NULL, &(struct timespec){0}) > 0)
+        ; /* those that came until now were meant for the program */
+    sigprocmask(SIG_SETMASK, &signals.inherited_mask, NULL);
 }
 
 static pid_t start(char **argv, char **environment)

@@ -7,6 +7,7 @@
 #include "doctor/program.h"
 #include "launch.h"
 #include "output/report.h"
+#include "preload.h"
 #include "profile/runs.h"
 #include "unrecorded.h"
 
@@ -17,7 +18,7 @@ static void explain_absence(struct profile *profile, const char *name)
 {
     const struct program *program = inspect_program(name);
     if (profile->incomplete)
-        profile->why_empty = "the program could not record them";
+        profile->why_empty = "the program could not record them for this run";
     else if (program->obstacle)
         profile->why_empty = format("%s %s", program->path, program->obstacle);
     else
@@ -32,7 +33,7 @@ static void explain_absence(struct profile *profile, const char *name)
 static bool defers_to_outer_command(const struct options *options)
 {
     return options->command == RUN && !options->wants_report && !options->record &&
-           getenv("PROPCACHE_RUN") && getenv("PROPCACHE_MODE");
+           is_inside_a_run();
 }
 
 int run_command(const struct options *options)
@@ -66,10 +67,14 @@ int run_command(const struct options *options)
     bool complete = false;
     if (directory) {
         struct profile profile = {.mode = settings.mode, .tracer.folds = options->format == FOLDED};
-        add_run_by_id(&profile, directory, id);
-        remove_temporary_directory();
+        size_t others = add_run_by_id(&profile, directory, id);
+        bool was_private = remove_temporary_directory();
+        release_signals();
+        if (others && !was_private)
+            profile.scope = format("Left out: %s of other runs or ranks in %s.",
+                                   counted(others, "record"), directory);
         profile_finish(&profile, outcome.wall_ns);
-        profile.incomplete = heard_of_unrecorded(listener);
+        profile.incomplete = heard_of_unrecorded(listener) || (others && was_private);
         if (!profile.queries[0])
             explain_absence(&profile, options->operands[0]);
         verdict = write_report(&output, &profile, options->budget);

@@ -4,7 +4,8 @@
  * header. A TIMED row may end in fields of `struct subject`, which say what the call is about.
  *
  *   CACHED   the vendor's file has hook_<name>, which may answer from the cache
- *   WATCHED  it has hook_<name> too, and is no query: the cache only needs to see the call
+ *   WATCHED  it has hook_<name> too, for a call that can end an answer
+ *   LOOKUP   and for one that hands out other functions
  *   TIMED    forwarded, and timed when recording; there is no hook to write
  */
 #pragma once
@@ -15,8 +16,8 @@
     X(cuDeviceGetProperties, CACHED, (CUdevprop *out, CUdevice device), (out, device)) \
     X(cuDeviceGetName, CACHED, (char *out, int size, CUdevice device), (out, size, device)) \
     X(cuDeviceGetPCIBusId, CACHED, (char *out, int size, CUdevice device), (out, size, device)) \
-    X(cuGetProcAddress, WATCHED, (const char *name, void **out, int version, cuuint64_t flags), (name, out, version, flags)) \
-    X(cuGetProcAddress_v2, WATCHED, (const char *name, void **out, int version, cuuint64_t flags, CUdriverProcAddressQueryResult *found), (name, out, version, flags, found)) \
+    X(cuGetProcAddress, LOOKUP, (const char *name, void **out, int version, cuuint64_t flags), (name, out, version, flags)) \
+    X(cuGetProcAddress_v2, LOOKUP, (const char *name, void **out, int version, cuuint64_t flags, CUdriverProcAddressQueryResult *found), (name, out, version, flags, found)) \
     X(cuInit, TIMED, (unsigned flags), (flags), .initialises = true) \
     X(cuMemGetInfo_v2, TIMED, (size_t *unused, size_t *total), (unused, total)) \
     X(cuFuncGetAttribute, TIMED, (int *out, CUfunction_attribute attribute, CUfunction kernel), (out, attribute, kernel)) \
@@ -31,6 +32,7 @@
     X(cudaSetDevice, WATCHED, (int device), (device)) \
     X(cudaSetValidDevices, WATCHED, (int *devices, int count), (devices, count)) \
     X(cudaGLSetGLDevice, WATCHED, (int device), (device)) \
+    X(cudaVDPAUSetVDPAUDevice, WATCHED, (int device, uint32_t vdpau, void *get_address), (device, vdpau, get_address)) \
     X(cudaDeviceReset, WATCHED, (), ()) \
     X(cudaDeviceGetAttribute, TIMED, (int *out, enum cudaDeviceAttr attribute, int device), (out, attribute, device), .device = device, .detail = attribute, .describe = cuda_describe_attribute) \
     X(cudaFuncGetAttributes, TIMED, (struct cudaFuncAttributes *out, const void *kernel), (out, kernel)) \
@@ -86,7 +88,7 @@
 #define FUNCTION_ID(name, ...) FN_##name,
 enum function { FUNCTIONS(FUNCTION_ID) FUNCTION_COUNT };
 
-enum function_kind { CACHED, WATCHED, TIMED };
+enum function_kind { CACHED, WATCHED, LOOKUP, TIMED };
 
 /* Arrays rather than pointers: relocations would cost every process at start-up. */
 struct function_info {

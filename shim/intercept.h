@@ -1,6 +1,6 @@
 /* Turns a vendor's rows of the function table into its ways in: exports and thunks.
  *
- * A vendor's file includes its API's header, writes a hook for each CACHED and WATCHED row, defines
+ * A vendor's file includes its API's header, writes a hook for each row that is not TIMED, defines
  *   VENDOR_STATUS    the type that its functions return
  *   VENDOR_ABSENT    the status for a call whose real function is not loaded
  *   VENDOR_VERSIONS  its symbol versions
@@ -41,6 +41,7 @@
 
 #define CACHED_HOOK(...)
 #define WATCHED_HOOK(...)
+#define LOOKUP_HOOK(...)
 #define TIMED_HOOK(name, parameters, arguments, ...) \
     NOINLINE VENDOR_STATUS timed_##name AFTER_REAL(parameters) \
     { \

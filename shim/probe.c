@@ -24,28 +24,40 @@ static void probe_number(const struct query *query, struct probe *probe)
         *(int *)query->out = number;
 }
 
-/* If the first buffer looks as it did last time, a second would too. */
-static bool same_as_before(struct value *previous, const unsigned char *first, unsigned char *spare,
-                           size_t capacity)
+static size_t extent_of_change(const unsigned char *first, size_t capacity)
 {
-    memset(spare, FIRST_PATTERN, capacity);
-    return previous && value_copy(previous, spare) && memcmp(first, spare, capacity) == 0;
+    while (capacity > 0 && first[capacity - 1] == FIRST_PATTERN)
+        capacity--;
+    return capacity;
 }
 
-/* A written byte is the same in both buffers, unless the answer changed between the calls. */
-static void compare_buffers(const unsigned char *first, const unsigned char *second,
-                            size_t capacity, struct probe *probe)
+/* If the first buffer looks as it did last time, a second would too. */
+NOINLINE bool same_as_before(struct value *previous, const unsigned char *first, size_t extent)
 {
-    size_t at = 0;
-    while (at < capacity && first[at] == second[at])
-        at++;
-    probe->reading.size = at;
-    probe->learned = PROBE_EXACT;
-    for (; at < capacity && probe->learned != PROBE_NOTHING; at++)
-        if (first[at] == second[at])
+    if (!previous || extent > previous->size)
+        return false;
+    unsigned char before[previous->size + 1];
+    return value_copy(previous, before) && memcmp(first, before, previous->size) == 0;
+}
+
+/* A written byte is the same after both calls, unless the answer changed between them. */
+NOINLINE void probe_again(const struct query *query, unsigned char *buffer, size_t extent,
+                          size_t *length, struct probe *probe)
+{
+    unsigned char first[extent + 1];
+    memcpy(first, buffer, extent);
+    memset(buffer, SECOND_PATTERN, query->capacity);
+    probe->status = query->ask(query, buffer, length); /* cheap: its own queries now hit */
+    probe->learned = probe->status == 0 ? PROBE_EXACT : PROBE_NOTHING;
+    for (size_t at = 0; at < query->capacity && probe->learned != PROBE_NOTHING; at++) {
+        unsigned char was = at < extent ? first[at] : FIRST_PATTERN;
+        if (was == buffer[at] && at == probe->reading.size)
+            probe->reading.size++;
+        else if (was == buffer[at])
             probe->learned = PROBE_HOLES;
-        else if (first[at] != FIRST_PATTERN || second[at] != SECOND_PATTERN)
+        else if (was != FIRST_PATTERN || buffer[at] != SECOND_PATTERN)
             probe->learned = PROBE_NOTHING;
+    }
 }
 
 /* A failed call may have written some of its output all the same. */
@@ -57,7 +69,7 @@ static void copy_changed(unsigned char *out, const unsigned char *buffer, size_t
 }
 
 static void probe_bytes(const struct query *query, struct value *previous, unsigned char *buffer,
-                        unsigned char *spare, struct probe *probe)
+                        struct probe *probe)
 {
     size_t capacity = query->capacity, length = NO_LENGTH;
     int pattern = FIRST_PATTERN;
@@ -65,15 +77,13 @@ static void probe_bytes(const struct query *query, struct value *previous, unsig
     probe->status = probe_ask_anew(query, buffer, &length);
 
     bool was_muted = timing_mute(true);
-    if (probe->status == 0 && (!capacity || same_as_before(previous, buffer, spare, capacity))) {
+    size_t extent = extent_of_change(buffer, capacity);
+    if (probe->status == 0 && (!capacity || same_as_before(previous, buffer, extent))) {
         probe->learned = PROBE_EXACT;
         probe->reading.size = capacity ? previous->size : 0;
     } else if (probe->status == 0) {
-        memcpy(spare, buffer, capacity);
-        memset(buffer, pattern = SECOND_PATTERN, capacity);
-        probe->status = query->ask(query, buffer, &length); /* cheap: its own queries now hit */
-        if (probe->status == 0)
-            compare_buffers(spare, buffer, capacity, probe);
+        pattern = SECOND_PATTERN;
+        probe_again(query, buffer, extent, &length, probe);
     }
     if (query->length && length != NO_LENGTH)
         *query->length = length;
@@ -90,10 +100,10 @@ static void probe_bytes(const struct query *query, struct value *previous, unsig
 }
 
 void probe_run(const struct query *query, struct value *previous, unsigned char *buffer,
-               unsigned char *spare, struct probe *probe)
+               struct probe *probe)
 {
     if (query->kind == VALUE_NUMBER)
         probe_number(query, probe);
     else
-        probe_bytes(query, previous, buffer, spare, probe);
+        probe_bytes(query, previous, buffer, probe);
 }

@@ -14,9 +14,9 @@ struct probe {
 };
 
 /* Has the effect of the real call on the query's outputs. `previous` is the answer's last value,
- * if any. The two buffers have the query's capacity; the reading's bytes end up in the first. */
+ * if any. The buffer has the query's capacity, and ends up holding the reading's bytes. */
 void probe_run(const struct query *query, struct value *previous, unsigned char *buffer,
-               unsigned char *spare, struct probe *probe);
+               struct probe *probe);
 
 /* Calls the real function. Live values that it asks for in turn are fetched anew. */
 int probe_ask_anew(const struct query *query, void *out, size_t *length);

@@ -60,6 +60,8 @@ static void after_fork_in_child(void)
 static void start(void)
 {
     complaint_due = !settings_from_environment(&settings, complaint, sizeof complaint);
+    if (complaint_due || settings.record)
+        record_note_run();
     /* In every mode: forwarding needs the real functions, and finding those takes locks too. */
     bool can_fork = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
     if (complaint_due || settings.mode == MODE_OFF || !can_fork) {
@@ -103,7 +105,9 @@ bool process_intercepts(void)
 
 bool process_start_and_complain(void)
 {
-    if (process_start() && load_relaxed(&complaint_due) && atomic_exchange(&complaint_due, false))
+    if (process_start() && load_relaxed(&complaint_due) && atomic_exchange(&complaint_due, false)) {
         say("%s; nothing is cached", complaint);
+        record_tell_of_failure();
+    }
     return process_detours <= DETOUR_RECORDING;
 }

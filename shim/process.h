@@ -12,7 +12,7 @@ extern HIDDEN bool record_wanted; /* for a file, or for the statistics */
 enum {
     DETOUR_RECORDING = 1,
     DETOUR_UNSTARTED = 2,
-    DETOUR_OFF = 4,   /* by the settings, or because exit has begun */
+    DETOUR_OFF = 4,   /* by the settings, or because a vendor is about to shut down at exit */
     DETOUR_PAUSE = 8, /* counted, in the bits from here up */
 };
 extern HIDDEN atomic_uint process_detours;

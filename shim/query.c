@@ -29,6 +29,11 @@ INLINE bool give(const struct query *query, struct answer *answer, struct timing
     return true;
 }
 
+static size_t words_for(size_t bytes)
+{
+    return bytes / sizeof(max_align_t) + 1;
+}
+
 static void ask_for_nothing(void *query)
 {
     const struct query *asked = query;
@@ -36,14 +41,14 @@ static void ask_for_nothing(void *query)
     probe_ask_anew(asked, asked->out, &length);
 }
 
-static unsigned measure_cost(struct query query, void *scratch)
+NOINLINE unsigned measure_cost(struct query query)
 {
+    max_align_t scratch[words_for(query.capacity)];
     query.out = query.out ? scratch : NULL;
     return timing_least_cost(ask_for_nothing, &query);
 }
 
-static void keep(const struct query *query, struct answer *answer, struct probe *probe,
-                 void *scratch)
+static void keep(const struct query *query, struct answer *answer, struct probe *probe)
 {
     struct reading *reading = &probe->reading;
     bool was_muted = timing_mute(true);
@@ -51,15 +56,16 @@ static void keep(const struct query *query, struct answer *answer, struct probe 
     if (probe->learned == PROBE_HOLES || (first && query->may_keep && !query->may_keep(query)))
         *reading = (struct reading){.epoch = reading->epoch, .expires = REFUSED};
     else if (record_wanted && settings.mode == MODE_CACHE && !(answer && answer->cost_ns))
-        reading->cost_ns = measure_cost(*query, scratch);
+        reading->cost_ns = measure_cost(*query);
     timing_mute(was_muted);
     if (exit_watch(query->subject.real))
         cache_store(key_of(query), slot_of(query), reading);
 }
 
-static void compare(const struct query *query, struct answer *answer, const struct probe *probe,
-                    void *scratch, struct timing *timing)
+NOINLINE void compare(const struct query *query, struct answer *answer, const struct probe *probe,
+                      struct timing *timing)
 {
+    unsigned char scratch[query->capacity + 1];
     int number = load_relaxed(&answer->number);
     struct excerpt cached = {&number, sizeof number};
     struct excerpt real = {&probe->reading.number, sizeof number};
@@ -79,8 +85,7 @@ static void compare(const struct query *query, struct answer *answer, const stru
 NOINLINE int fetch(const struct query *query, struct answer *answer, unsigned epoch,
                    struct timing *timing)
 {
-    size_t room = query->capacity / sizeof(max_align_t) + 1;
-    max_align_t buffer[room], spare[room];
+    max_align_t buffer[words_for(settings.mode == MODE_PROFILE ? 0 : query->capacity)];
     int64_t expires = query->lifetime == FIXED ? FOREVER : cache_live_expiry();
     struct probe probe = {.reading = {.epoch = epoch, .expires = expires}};
     if (!timing->repeat)
@@ -91,13 +96,13 @@ NOINLINE int fetch(const struct query *query, struct answer *answer, unsigned ep
     } else {
         struct value *previous =
             answer && answer_expiry(answer) > EMPTY ? answer_value(answer) : NULL;
-        probe_run(query, previous, (void *)buffer, (void *)spare, &probe);
+        probe_run(query, previous, (void *)buffer, &probe);
     }
 
     if (timing->repeat)
-        compare(query, answer, &probe, spare, timing);
+        compare(query, answer, &probe, timing);
     else if (probe.learned != PROBE_NOTHING)
-        keep(query, answer, &probe, spare);
+        keep(query, answer, &probe);
     return probe.status;
 }
 

@@ -181,6 +181,9 @@ static bool skip_function(struct settings *settings, struct span word)
         if (is(word, info->name) || is(word, plain))
             known = settings->skip_function[function] = true;
     }
+    /* This one is only timed: its answers are kept in the driver. */
+    settings->skip_function[FN_cuDeviceGetAttribute] |=
+        settings->skip_function[FN_cudaDeviceGetAttribute];
     return known;
 }
 

@@ -72,6 +72,11 @@ reached() {
     ((count >= $2 && count <= ${3:-$2})) || fail "$count calls reached $1, not $2${3:+ to $3}"
 }
 
+# A jq that make has fetched has its libraries beside it.
+jq() {
+    LD_LIBRARY_PATH=$(printf '%s:' "$DEPS"/root/usr/lib/*-linux-gnu) command jq "$@"
+}
+
 # contains TEXT PART
 contains() {
     [[ $1 == *"$2"* ]] || fail "\"$2\" is not in:" "$1"

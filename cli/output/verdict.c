@@ -76,7 +76,8 @@ struct verdict judge(const struct profile *profile, double budget)
     if (profile->scope)
         *note++ = profile->scope;
     if (profile->incomplete && profile->queries[0])
-        *note++ = "A process could not make its record, so its queries are missing here.";
+        *note++ =
+            "A process could not make its record for this run, so its queries are missing here.";
     if (profile->ends_early && profile->queries[0])
         *note++ = "A process did not exit normally: its wall time ends at its last query, so "
                   "shares may be too high.";

@@ -83,7 +83,7 @@ static void add_file(struct profile *profile, const char *path)
         profile_add(profile, record, path);
 }
 
-void add_run_by_id(struct profile *profile, const char *directory, const char *id)
+size_t add_run_by_id(struct profile *profile, const char *directory, const char *id)
 {
     int files;
     size_t others = 0;
@@ -95,9 +95,7 @@ void add_run_by_id(struct profile *profile, const char *directory, const char *i
             add_file(profile, (*entry)->path);
         else
             others++;
-    if (others)
-        profile->scope = format("Left out: %s of other runs or ranks in %s.",
-                                counted(others, "record"), directory);
+    return others;
 }
 
 static struct run **slot(struct map *map, const char *name)

@@ -43,7 +43,8 @@ static int close_and_notice(void *handle)
     int status = next(handle);
     if (watching)
         notice_unloads();
-    unloads_under_way--;
+    if (unloads_under_way) /* not in a child that a destructor forked */
+        unloads_under_way--;
     process_resume();
     return status;
 }

@@ -55,8 +55,7 @@ bool thunk_wanted(enum function function)
 /* Calls through `real` will not be seen, so answers that they could end must not be used. */
 static void *unwrapped(enum function function, void *real)
 {
-    if (function_info(function)->kind == WATCHED && function != FN_cuGetProcAddress &&
-        function != FN_cuGetProcAddress_v2)
+    if (function_info(function)->kind == WATCHED)
         process_detours |= DETOUR_OFF;
     return real;
 }

@@ -1,6 +1,5 @@
 #include "file.h"
 
-#include "distress.h"
 #include "header.h"
 #include "lock.h"
 #include "say.h"
@@ -74,17 +73,6 @@ static int reserve(int file)
     return error;
 }
 
-static void tell_the_command(void)
-{
-    const char *run = secure_getenv("PROPCACHE_RUN");
-    int sender = run ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
-    if (sender < 0)
-        return;
-    struct sockaddr_un address = distress_address(run);
-    sendto(sender, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, sizeof address);
-    close(sender);
-}
-
 static void *map_file(const char *host)
 {
     static char path[PATH_MAX + 128]; /* the lock guards it, and threads' stacks may be small */
@@ -107,7 +95,7 @@ static void *map_file(const char *host)
         if (file >= 0)
             unlink(path);
         say("cannot keep a record in %.300s: %s", directory, strerror(error));
-        tell_the_command();
+        record_tell_of_failure();
         directory[0] = '\0'; /* once is enough, for forked children too */
     }
     return mapping;

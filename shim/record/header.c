@@ -72,7 +72,7 @@ void header_fill(struct record *into, const char *host, int64_t started_ns)
     header->mode = record_intern_in(into, mode_name(settings.mode));
     header->host = record_intern_in(into, host);
     header->command = intern_command(into);
-    header->run = record_intern_in(into, first_set("PROPCACHE_RUN\0"));
+    header->run = record_intern_in(into, record_run);
     header->job = intern_job(into);
     into->rows[0] =
         (struct record_row){.function = record_intern_in(into, "other"), .device = RECORD_NONE};

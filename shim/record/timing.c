@@ -17,7 +17,7 @@ static _Thread_local struct {
     bool muted;
     int64_t required_start_ns; /* of the outermost call, if an inner one required timing */
     uint64_t nested_saved_ns;
-    const struct record_row *outer;
+    const struct timing *start_up; /* the initialisation that is under way; only compared */
     int64_t start_up_ns; /* spent inside the outer call, and counted in a row of its own */
     uint32_t random;
 } own;
@@ -65,7 +65,7 @@ bool timing_mute(bool muted)
 /* A runtime starts the driver inside its first query, but that is no cost of the query. */
 INLINE bool is_nested(const struct subject *subject)
 {
-    return own.depth > 0 && (!subject->initialises || own.outer->flags & ROW_INITIALISES);
+    return own.depth > 0 && (!subject->initialises || own.start_up);
 }
 
 INLINE void enter(struct timing *timing, struct tally *tally)
@@ -74,7 +74,6 @@ INLINE void enter(struct timing *timing, struct tally *tally)
     if (own.depth++ == 0) {
         own.required_start_ns = 0;
         own.nested_saved_ns = 0;
-        own.outer = tally->row;
     }
 }
 
@@ -90,15 +89,17 @@ NOINLINE void begin_with_care(struct timing *timing, const struct subject *subje
     timing->sampled = !shared && tally->row->count >= tally->next_sample;
     if (timing->sampled || shared || tally->typical_ns >= ALWAYS_TIME_NS)
         timing->start_ns = now_ns();
-    if (subject->initialises)
+    if (subject->initialises && !own.start_up) {
+        own.start_up = timing;
         timing_require(timing);
+    }
 }
 
 void timing_begin(struct timing *timing, const struct subject *subject)
 {
     struct tally *tally = tally_find(tally_key(&own, subject, is_nested(subject)));
-    if (likely(tally && !own.muted && tally->row->count < tally->next_sample &&
-               tally->typical_ns < ALWAYS_TIME_NS))
+    if (likely(tally && !own.muted && !subject->initialises &&
+               tally->row->count < tally->next_sample && tally->typical_ns < ALWAYS_TIME_NS))
         enter(timing, tally);
     else
         begin_with_care(timing, subject);
@@ -185,10 +186,12 @@ INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, b
 NOINLINE int end_timed(const struct timing *timing, int status, int64_t start_ns)
 {
     int64_t elapsed = measure(timing->tally, start_ns + (own.depth ? 0 : own.start_up_ns));
+    if (own.start_up == timing) {
+        own.start_up = NULL;
+        own.start_up_ns += elapsed;
+    }
     if (own.depth == 0)
         own.start_up_ns = 0;
-    else if (timing->tally->row->flags == ROW_INITIALISES)
-        own.start_up_ns += elapsed;
     count(timing, status, elapsed, !timing->tally->key.thread);
     if (timing->sampled)
         sample(timing->tally);

@@ -111,6 +111,11 @@ STEP change_count(void)
     fake_set(0, FAKE_MULTIPROCESSORS, 77);
 }
 
+STEP clear_environment(void)
+{
+    clearenv();
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -124,6 +129,7 @@ int main(int argc, char **argv)
                  {"serve", serve},
                  {"everywhere", ask_everywhere},
                  {"every-attribute", ask_everything},
+                 {"clear-environment", clear_environment},
                  {"change-clock", change_clock},
                  {"change-count", change_count}};
     for (int i = 1; i < argc; i++) {

@@ -30,8 +30,7 @@ json() {
 
 # holds FILTER [JQ OPTION...]: the filter is true of report.json. Its `call(F; A)` selects a query.
 holds() {
-    # A jq that make has fetched has its libraries beside it.
-    LD_LIBRARY_PATH=$(printf '%s:' "$DEPS"/root/usr/lib/*-linux-gnu) jq --exit-status "${@:2}" '
+    jq --exit-status "${@:2}" '
         def call(f; a): first(.calls[] | select(.function == f and .attribute == a));
         def clock: call("cuDeviceGetAttribute"; "CLOCK_RATE");
         def properties: call("cudaGetDeviceProperties_v2"; null);

@@ -57,7 +57,7 @@ verify() {
     lacks "$stderr" "Caching is safe"
     propcache profile --budget 100% -- sh -c 'ulimit -f 100; "$0" count' "$STATIC"
     ((status == 125))
-    contains "$stderr" "No query was seen: the program could not record them."
+    contains "$stderr" "No query was seen: the program could not record them"
 }
 
 @test "a check does not pass if the program cannot be intercepted" {
@@ -66,4 +66,21 @@ verify() {
     ((status == 125))
     verify true
     ((status == 0))
+}
+
+@test "a check does not pass if the program hides its queries from it" {
+    verify env PROPCACHE_MAX_AGE=soon "$STATIC" count
+    ((status == 125))
+    verify "$PROPCACHE" run --stats -- "$STATIC" count
+    ((status == 125))
+}
+
+@test "a program that clears its environment is still checked" {
+    verify "$STATIC" clear-environment count change-count count
+    ((status == 1))
+}
+
+@test "skipping the runtime's attribute query skips the driver's under it" {
+    json run --skip cudaDeviceGetAttribute -- "$STATIC" clock
+    holds 'clock | .count == 100 and .hits == 0'
 }

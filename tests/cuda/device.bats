@@ -26,6 +26,10 @@ switches() {
     switches 3 '' 'set_gl_device 3'
 }
 
+@test "cudaVDPAUSetVDPAUDevice switches the device" {
+    switches 3 '' 'set_vdpau_device 3'
+}
+
 @test "cudaSetValidDevices switches the device of a thread without a context" {
     switches 2 '' 'set_valid_device 2'
 }

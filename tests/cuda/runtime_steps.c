@@ -60,6 +60,11 @@ STEP(set_gl_device)
     say_code(cudaGLSetGLDevice(step->n[0]));
 }
 
+STEP(set_vdpau_device)
+{
+    say_code(cudaVDPAUSetVDPAUDevice(step->n[0], 0, NULL));
+}
+
 STEP(set_valid_device)
 {
     say_code(cudaSetValidDevices(step->n, 1));

@@ -76,6 +76,7 @@ int cudaGetDevice(int *out);
 int cudaSetDevice(int device);
 int cudaSetValidDevices(int *devices, int count);
 int cudaGLSetGLDevice(int device);
+int cudaVDPAUSetVDPAUDevice(int device, uint32_t vdpau, void *get_address);
 int cudaDeviceReset(void);
 int cudaDeviceSynchronize(void);
 int cudaDeviceGetAttribute(int *out, int attribute, int device);

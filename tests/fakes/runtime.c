@@ -190,6 +190,14 @@ int cudaSetDevice(int device)
     return remember(use_device(device));
 }
 
+int cudaVDPAUSetVDPAUDevice(int device, uint32_t vdpau, void *look_up_vdpau)
+{
+    (void)vdpau, (void)look_up_vdpau;
+    ENTER();
+    chosen_device = device; /* with no context, so that the driver cannot tell */
+    return 0;
+}
+
 int cudaGLSetGLDevice(int device)
 {
     ENTER();

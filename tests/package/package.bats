@@ -4,10 +4,14 @@
 # shellcheck disable=SC2154 # Bats sets the results
 load ../common
 
-setup_file() {
+setup() {
     need git git
     need dpkg-deb dpkg
-    git -C "$ROOT" rev-parse HEAD &>/dev/null || skip "not a git checkout"
+    [[ -n ${SHIPPED:-} ]] || skip "not a git checkout"
+}
+
+setup_file() {
+    { command -v dpkg-deb && git -C "$ROOT" rev-parse HEAD; } &>/dev/null || return 0
     export SHIPPED=$BATS_FILE_TMPDIR
     git clone --quiet "file://$ROOT" "$SHIPPED/clone"
     clone_make dist

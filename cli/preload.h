@@ -1,0 +1,19 @@
+/* The environment that puts the library into a program. */
+#pragma once
+
+#include "settings.h"
+
+/* Beside the command, or in ../lib from there; NULL if it is in neither. */
+const char *find_library(void);
+
+/* Puts the library and the mode into the environment. Exits if any setting there is bad. */
+struct settings preload_library(enum mode mode);
+
+/* The same, leaving the settings as they are. */
+void add_to_preloads(void);
+
+/* Sets PROPCACHE_RUN to a new name, and returns that. */
+const char *name_this_run(void);
+
+/* Whether another propcache started this one, and chose the mode. */
+bool is_inside_a_run(void);
