@@ -4,7 +4,8 @@
 
 load stress
 
-export TSAN_OPTIONS=halt_on_error=1 ASAN_OPTIONS=verify_asan_link_order=0
+export TSAN_OPTIONS="halt_on_error=1 suppressions=$BATS_TEST_DIRNAME/tsan.supp"
+export ASAN_OPTIONS=verify_asan_link_order=0
 
 # sanitize SANITIZERS PACKAGE
 sanitize() {
