@@ -4,7 +4,9 @@
 
 load stress
 
-export TSAN_OPTIONS="halt_on_error=1 suppressions=$BATS_TEST_DIRNAME/tsan.supp"
+# Objects' paths are compared under the loader's list lock, which ThreadSanitizer cannot see, so it
+# must not watch those two functions. A suppression will not do: matching one changes errno.
+export TSAN_OPTIONS="halt_on_error=1 intercept_strchr=0 intercept_strcmp=0"
 export ASAN_OPTIONS=verify_asan_link_order=0
 
 # sanitize SANITIZERS PACKAGE
