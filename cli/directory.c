@@ -2,16 +2,14 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "record/format.h"
+#include "record/reserve.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,16 +25,11 @@ static bool make_directories(const char *path)
 /* Tries what every process will do, so that a thousand ranks do not each warn. */
 static bool has_room(const char *directory)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof(struct record)) {
-        errno = EFBIG;
-        return false;
-    }
     char *path = format("%s/.trial-XXXXXX", directory);
     int file = mkstemp(path);
     if (file < 0)
         return false;
-    int error = posix_fallocate(file, 0, sizeof(struct record));
+    int error = record_reserve(file);
     close(file);
     unlink(path);
     errno = error;

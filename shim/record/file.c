@@ -2,6 +2,7 @@
 
 #include "header.h"
 #include "lock.h"
+#include "reserve.h"
 #include "say.h"
 #include "sites.h"
 #include "stats.h"
@@ -14,7 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -61,18 +61,6 @@ static void make_directories(char *path)
     }
 }
 
-/* The space is reserved now, because a full disk under a mapping is a SIGBUS later. */
-static int reserve(int file)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof(struct record))
-        return EFBIG; /* trying would be a SIGXFSZ */
-    int error;
-    while ((error = posix_fallocate(file, 0, sizeof(struct record))) == EINTR)
-        ;
-    return error;
-}
-
 static void *map_file(const char *host)
 {
     static char path[PATH_MAX + 128]; /* the lock guards it, and threads' stacks may be small */
@@ -83,7 +71,7 @@ static void *map_file(const char *host)
     if (length < PATH_MAX) {
         make_directories(path);
         file = mkostemps(path, strlen(RECORD_SUFFIX), O_CLOEXEC);
-        error = file < 0 ? errno : reserve(file);
+        error = file < 0 ? errno : record_reserve(file);
     }
     if (!error) {
         mapping = mmap(NULL, sizeof(struct record), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
