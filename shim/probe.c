@@ -24,11 +24,15 @@ static void probe_number(const struct query *query, struct probe *probe)
         *(int *)query->out = number;
 }
 
-static size_t extent_of_change(const unsigned char *first, size_t capacity)
+/* Where the last changed byte ends. Most of a struct's buffer is untouched, so it goes by words. */
+static size_t extent_of_change(const unsigned char *buffer, size_t size, int pattern)
 {
-    while (capacity > 0 && first[capacity - 1] == FIRST_PATTERN)
-        capacity--;
-    return capacity;
+    const uint64_t word = pattern * (UINT64_MAX / UINT8_MAX);
+    while (size >= sizeof word && memcmp(buffer + size - sizeof word, &word, sizeof word) == 0)
+        size -= sizeof word;
+    while (size > 0 && buffer[size - 1] == pattern)
+        size--;
+    return size;
 }
 
 /* If the first buffer looks as it did last time, a second would too. */
@@ -63,7 +67,7 @@ NOINLINE void probe_again(const struct query *query, unsigned char *buffer, size
 /* A failed call may have written some of its output all the same. */
 static void copy_changed(unsigned char *out, const unsigned char *buffer, size_t size, int pattern)
 {
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0, extent = extent_of_change(buffer, size, pattern); i < extent; i++)
         if (buffer[i] != pattern)
             out[i] = buffer[i];
 }
@@ -77,7 +81,7 @@ static void probe_bytes(const struct query *query, struct value *previous, unsig
     probe->status = probe_ask_anew(query, buffer, &length);
 
     bool was_muted = timing_mute(true);
-    size_t extent = extent_of_change(buffer, capacity);
+    size_t extent = probe->status == 0 ? extent_of_change(buffer, capacity, pattern) : 0;
     if (probe->status == 0 && (!capacity || same_as_before(previous, buffer, extent))) {
         probe->learned = PROBE_EXACT;
         probe->reading.size = capacity ? previous->size : 0;
