@@ -17,7 +17,7 @@ ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 COMPILE = $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS)
 
 include shim/build.mk
-include $(wildcard cli/build.mk tests/build.mk bench/build.mk scripts/*/build.mk scripts/lint.mk)
+include $(wildcard cli/build.mk tests/build.mk bench/build.mk tests/gpu/build.mk scripts/*/build.mk scripts/lint.mk)
 
 .PHONY: all clean help
 all: ## build the library and the command

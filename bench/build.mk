@@ -1,12 +1,12 @@
 # The demo and the benchmarks.
 
-include scripts/gpu/kit.mk
+include tests/gpu/kit.mk
 
 BENCH_FLAGS ?=
 BENCH_OBJECTS := $(BUILD)/obj/kit/bench
 HARNESS := $(BENCH_OBJECTS)/calls/harness.o $(KIT_DEVICE)
 LIMIT := $(KIT)/lib/liblimit.so
-BENCH_PROGRAMS := $(addprefix $(KIT)/bench/,bystander driver nvml opencl)
+BENCH_PROGRAMS := $(addprefix $(KIT)/bench/,bystander driver forwarded loader nvml opencl)
 BASELINES := $(LIMIT) $(KIT)/lib/libmutex.so $(KIT)/lib/libempty.so
 
 $(LIMIT): bench/baselines/limit.c
@@ -15,7 +15,12 @@ $(BASELINES): | $(HEADERS) $(WHEELS)
 	$(call KIT_COMPILE,$(call cuda_headers,12)) -fPIC -fno-plt -shared -Wl,-soname,$(@F) $(LDFLAGS) \
 	    -x c $(or $^,/dev/null)
 
+$(KIT)/lib/libmodule.so: bench/calls/module.c $(FAKES)/libcuda.so.1 | $(WHEELS)
+	$(call KIT_LINK,$(call cuda_headers,13) -fPIC -shared)
+
 $(KIT)/bench/driver: $(LIMIT) $(FAKES)/libcuda.so.1
+$(KIT)/bench/forwarded: $(FAKES)/libcuda.so.1
+$(KIT)/bench/loader: | $(KIT)/lib/libmodule.so
 $(KIT)/bench/nvml: $(FAKES)/libnvidia-ml.so.1
 $(KIT)/bench/opencl: $(KIT)/lib/libOpenCL.so.1
 $(BENCH_PROGRAMS): $(KIT)/bench/%: $(BENCH_OBJECTS)/calls/%.o $(HARNESS)

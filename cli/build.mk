@@ -1,8 +1,8 @@
 COMMAND := $(BUILD)/propcache
-CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c) shim/settings.c shim/functions.c
+CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c common/*.c)
 CLI_OBJECTS := $(CLI_SOURCES:%=$(BUILD)/obj/command/%.o)
-CLI_GENERATED := $(GENERATED) $(BUILD)/include/cuda_runtime_names.h $(DEPS)/command.ok
-CLI_CFLAGS := -Icli -Ishim
+CLI_GENERATED := $(HEADERS) $(BUILD)/include/cuda_runtime_names.h $(DEPS)/command.ok
+CLI_CFLAGS := -Icli -I. -Wno-missing-field-initializers
 TIDY_FLAGS += -Icli
 
 # The command is copied to machines that have none of these, so only libc is linked dynamically.

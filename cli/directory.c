@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "record/reserve.h"
+#include "common/record_reserve.h"
 
 #include <errno.h>
 #include <ftw.h>

@@ -18,10 +18,9 @@ static const double SLOW_NS = 1000; /* from here on, a loop that asks would noti
 /* The driver answers cudaDeviceGetAttribute, and is cached there. */
 static bool is_cached(const char *name)
 {
-    for (enum function function = 0; function < FUNCTION_COUNT; function++)
-        if (strcmp(function_info(function)->name, name) == 0)
-            return function_info(function)->kind == CACHED || function == FN_cudaDeviceGetAttribute;
-    return false;
+    enum function function = function_named(name);
+    return function == FN_cudaDeviceGetAttribute ||
+           (function != FUNCTION_COUNT && function_rows[function].flags & ANSWERED);
 }
 
 static const char *on_machine(struct probe **probes)

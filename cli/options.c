@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "settings.h"
+#include "common/settings.h"
 
 #include <argp.h>
 #include <ctype.h>
@@ -80,12 +80,12 @@ static _Noreturn void reject(enum key key, const char *takes, const char *value)
     fail("--%s takes %s, not \"%s\"", option_table[key - FORMAT].name, takes, value);
 }
 
-static enum command parse_command(const char *word)
+static enum command parse_command(const char *typed)
 {
     for (size_t i = 0; i < COUNT(commands); i++)
-        if (strcasecmp(word, commands[i].name) == 0)
+        if (strcasecmp(typed, commands[i].name) == 0)
             return i;
-    fail("\"%s\" is not run, profile, verify, compare, report or doctor; see --help", word);
+    fail("\"%s\" is not run, profile, verify, compare, report or doctor; see --help", typed);
 }
 
 static enum format parse_format(const char *value)
@@ -127,27 +127,27 @@ static void export_setting(enum key key, const char *variable, const char *value
 static void parse_option(struct parser *parser, enum key key, const char *value)
 {
     struct options *options = &parser->options;
-    const char *word = trimmed(value);
-    if ((key == OUTPUT || key == RECORD) && !*word)
+    const char *typed = trimmed(value);
+    if ((key == OUTPUT || key == RECORD) && !*typed)
         reject(key, "a path", value);
     if (key == FORMAT)
-        options->format = parse_format(word);
+        options->format = parse_format(typed);
     else if (key == OUTPUT)
         options->output = value;
     else if (key == RECORD)
         options->record = value;
     else if (key == MAX_AGE)
-        export_setting(key, "PROPCACHE_MAX_AGE", word);
+        export_setting(key, "PROPCACHE_MAX_AGE", typed);
     else if (key == SKIP && parser->given & BIT(SKIP))
-        export_setting(key, "PROPCACHE_SKIP", format("%s,%s", getenv("PROPCACHE_SKIP"), word));
+        export_setting(key, "PROPCACHE_SKIP", format("%s,%s", getenv("PROPCACHE_SKIP"), typed));
     else if (key == SKIP)
-        export_setting(key, "PROPCACHE_SKIP", word);
+        export_setting(key, "PROPCACHE_SKIP", typed);
     else if (key == BUDGET)
-        options->budget = parse_budget(word);
+        options->budget = parse_budget(typed);
     else if (key == RUNS)
-        options->runs = parse_count(key, word);
+        options->runs = parse_count(key, typed);
     else if (key == WHICH_RUN)
-        options->run = strcasecmp(word, "all") == 0 ? ALL_RUNS : parse_count(key, word);
+        options->run = strcasecmp(typed, "all") == 0 ? ALL_RUNS : parse_count(key, typed);
     parser->given |= BIT(key);
 }
 

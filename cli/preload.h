@@ -1,7 +1,7 @@
 /* The environment that puts the library into a program. */
 #pragma once
 
-#include "settings.h"
+#include "common/settings.h"
 
 /* Beside the command, or in ../lib from there; NULL if it is in neither. */
 const char *find_library(void);

@@ -1,23 +1,23 @@
 # The formatters, linters and type checkers. CI runs `make lint`.
 
-sources = $(sort $(shell find shim cli tests bench scripts -type f \( -false $(1:%=-o -name '%') \)))
+sources = $(sort $(shell find api common shim cli tests bench scripts -type f \( -false $(1:%=-o -name '%') \)))
 C_FILES = $(call sources,*.c *.h *.cu)
 SHELL_FILES = .ci/run $(call sources,*.sh *.bash *.bats)
 PYTHON_FILES = $(call sources,*.py)
 PYTHON_TOOLS := PYTHONPATH=$(DEPS)/linters python3 -m
 
 # Where programs that are built with flags of their own find their headers.
-TIDY_FLAGS += -Ishim -Itests/fakes
+TIDY_FLAGS += -I. -Ishim -Itests/fakes
 
 $(DEPS)/linters:
 	@$(FETCH) wheels $@ 'ruff==0.14.*' 'mypy==1.18.*' mypy_extensions pathspec typing_extensions
 
-.PHONY: format lint lint-format lint-tidy lint-shell lint-python lint-types
+.PHONY: format lint lint-format lint-tidy lint-shell lint-python lint-types lint-layers
 format: $(DEPS)/linters ## format the C and Python files
 	clang-format -i $(C_FILES)
 	$(DEPS)/linters/bin/ruff format --quiet $(PYTHON_FILES)
 
-lint: lint-format lint-tidy lint-shell lint-python lint-types ## run every linter and type checker
+lint: lint-format lint-tidy lint-shell lint-python lint-types lint-layers ## run every linter and type checker
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -34,6 +34,9 @@ lint-python: $(DEPS)/linters
 	@$(DEPS)/linters/bin/ruff format --quiet --check $(PYTHON_FILES)
 	@$(PYTHON_TOOLS) mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
 	    $(filter-out tests/%,$(PYTHON_FILES))
+
+lint-layers: $(LIBRARY)
+	@scripts/check-layers.sh $(BUILD)/obj/shim
 
 lint-types:
 	$(MAKE) --silent CC=gcc CFLAGS='-O2 -Werror' BUILD=$(BUILD)/lint-gcc all

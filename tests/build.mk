@@ -5,7 +5,7 @@ BATS_FLAGS ?=
 
 include tests/fakes/build.mk
 TEST_NEEDS += $(ALL_FAKES)
-include $(filter-out tests/fakes/build.mk,$(sort $(wildcard tests/*/build.mk)))
+include $(filter-out tests/fakes/build.mk tests/gpu/build.mk,$(sort $(wildcard tests/*/build.mk)))
 
 .PHONY: test
 test: all $(DEPS)/bats.ok $(TEST_NEEDS) ## run the tests; TESTS=tests/cuda runs some of them

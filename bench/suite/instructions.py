@@ -29,6 +29,8 @@ HITS = {
     "OpenCL, fixed": ("opencl", "fixed"),
     "OpenCL, clock": ("opencl", "clock_rate"),
     "NVML, maximum clock": ("nvml", "max_clock"),
+    "NVML, fixed": ("nvml", "bus_width"),
+    "only timed": ("driver", "only_timed"),
     "unrelated dlsym": ("bystander", "look_up"),
 }
 

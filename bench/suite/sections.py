@@ -207,6 +207,7 @@ def vendors(session: Session) -> None:
         session.skip("OpenCL: libnvidia-opencl.so.1 is not installed")
     rows.append(session.compare("nvmlDeviceGetMaxClockInfo", pair("nvml", "max_clock")))
     rows[-1].chart = "calls"
+    rows.append(session.compare("nvmlDeviceGetMemoryBusWidth", pair("nvml", "bus_width")))
     never_slower(session, "OpenCL or NVML", rows)
 
 
@@ -269,6 +270,38 @@ def devices(session: Session) -> None:
     session.at_most(1.5, "80 devices in turn: beside one", row.ratio("80 in turn", "one device"))
 
 
+def answers(session: Session) -> None:
+    """cuDeviceGetAttribute, asking for every kept answer in turn: one hit"""
+    session.simulated = True
+    settings = {**CACHED, **FAKES, "FAKE_LATENCY": "0", "FAKE_DEVICES": "1000"}
+    # The age differs so that the first has a process, and so a store, of its own.
+    few = Contender("driver", "among_100", {**settings, "PROPCACHE_MAX_AGE": "2s"})
+    contenders = {"100 kept": few, "10,000 kept": Contender("driver", "among_10000", settings)}
+    row = session.compare("fixed attributes", contenders, copies=3)
+    session.at_most(2, "10,000 answers kept: beside 100", row.ratio("10,000 kept", "100 kept"))
+
+
+def forwarded(session: Session) -> None:
+    """A call that has nothing to gain, when not recording"""
+    for name, work, bound in (
+        ("cuDeviceGetCount, linked", "linked", 2),
+        ("cuDeviceGetCount, from a loaded module", "from_module", 2),
+        ("cuDeviceGetCount, by dlsym", "looked_up", 2),
+        ("dlsym of a cached function", "find_cached", 100),
+        ("dlsym of a timed function", "find_timed", 100),
+        ("dlsym of a long name of NVML", "find_long", 100),
+        ("dlsym of cuLaunchKernel", "find_other", 100),
+        ("dlsym of a cached function, RTLD_DEFAULT", "find_default", 100),
+    ):
+        program = "loader" if work == "from_module" else "forwarded"
+        contenders = {
+            NO_PRELOAD: Contender(program, work),
+            LIBRARY: Contender(program, work, CACHED),
+        }
+        row = session.compare(name, contenders, copies=3)
+        session.at_most(bound, f"{name}: slower by", row[LIBRARY] - row[NO_PRELOAD], "ns")
+
+
 def bystanders(session: Session) -> None:
     """A program that uses no GPU"""
     preloads = {NO_PRELOAD: {}, EMPTY_PRELOAD: EMPTY, LIBRARY: CACHED}
@@ -317,6 +350,6 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(runtime, driver, vendors, frameworks, threads, rivals, launches, programs),
-        *(profile, devices, bystanders, memory),
+        *(profile, devices, answers, forwarded, bystanders, memory),
     )
 }

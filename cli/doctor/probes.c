@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "common/settings.h"
 #include "doctor/stopwatch.h"
-#include "settings.h"
 
 #include <CL/cl_icd.h>
 #include <cuda.h>
@@ -25,13 +25,46 @@ static max_align_t answer[512];
 #define OUT ((word)answer)
 #define OUT_2 ((word)(answer + COUNT(answer) / 2))
 
+static word argument_for(struct parameter parameter, word device, word out)
+{
+    enum { TEXT_SIZE = 256 };
+    switch (parameter.role) {
+    case IS_DEVICE:
+        return device;
+    case IS_KEY:
+        return parameter.names == NVML_CLOCK ? NVML_CLOCK_SM : 0;
+    case IS_SIZE:
+        return TEXT_SIZE;
+    case IS_VERSIONED:
+        memcpy((void *)out, (uint32_t[4]){VERSION_1 | parameter.size}, sizeof(uint32_t[4]));
+        return out;
+    default:
+        return out;
+    }
+}
+
+/* Each cached function that the library has, but those whose cost depends on the attribute. */
+static void time_cached(struct stopwatch *watch, enum api api, word device)
+{
+    for (enum function function = 0; function < FUNCTION_COUNT; function++) {
+        const struct row *row = &function_rows[function];
+        if (row->api != api || row->lifetime == UNKEPT || row->lifetime == PER_ATTRIBUTE)
+            continue;
+        struct call call = CALL(watch, function_name(function), 0);
+        for (size_t i = 0; i < PARAMETER_LIMIT; i++)
+            call.arguments[i] = argument_for(row->parameters[i], device, OUT + i * sizeof *answer);
+        time_call(watch, function_name(function), "", call, (struct call){0});
+    }
+}
+
 static void time_attributes(struct stopwatch *watch, const char *name)
 {
     static const CUdevice_attribute attributes[] = {
         CU_DEVICE_ATTRIBUTE_CLOCK_RATE, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE,
         CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT};
     for (size_t i = 0; i < COUNT(attributes); i++)
-        TIME(watch, name, attribute_name(attributes[i]), OUT, attributes[i], 0);
+        TIME(watch, name, attribute_label(CUDA_ATTRIBUTE, attributes[i]).text, OUT, attributes[i],
+             0);
 }
 
 static const char empty_kernel[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
@@ -64,9 +97,7 @@ static void probe_driver(struct stopwatch *watch)
         return;
     note_time(watch, "cuInit", "first call", (double)(clock_ns(CLOCK_MONOTONIC) - started), 0);
     time_attributes(watch, "cuDeviceGetAttribute");
-    TIME(watch, "cuDeviceGetProperties", "", OUT, 0);
-    TIME(watch, "cuDeviceGetName", "", OUT, 256, 0);
-    TIME(watch, "cuDeviceGetPCIBusId", "", OUT, 256, 0);
+    time_cached(watch, CUDA_DRIVER, 0);
 
     word context = 0;
     if (!REQUIRE(watch, "cuDevicePrimaryCtxRetain", (word)&context, 0) ||
@@ -86,10 +117,7 @@ static void probe_runtime(struct stopwatch *watch)
     if (!REQUIRE(watch, "cudaGetDevice", OUT))
         return;
     TIME(watch, "cudaGetDevice", "no context", OUT);
-    if (dlsym(watch->library, "cudaGetDeviceProperties_v2"))
-        TIME(watch, "cudaGetDeviceProperties_v2", "", OUT, 0);
-    else
-        TIME(watch, "cudaGetDeviceProperties", "", OUT, 0);
+    time_cached(watch, CUDA_RUNTIME, 0);
     time_attributes(watch, "cudaDeviceGetAttribute");
 
     if (!REQUIRE(watch, "cudaSetDevice", 0))
@@ -155,7 +183,7 @@ static void probe_nvml(struct stopwatch *watch)
     if (!REQUIRE(watch, "nvmlInit_v2", 0) ||
         !REQUIRE(watch, "nvmlDeviceGetHandleByIndex_v2", 0, (word)&device))
         return;
-    TIME(watch, "nvmlDeviceGetMaxClockInfo", "", device, NVML_CLOCK_SM, OUT);
+    time_cached(watch, NVML, device);
     TIME(watch, "nvmlDeviceGetClockInfo", "", device, NVML_CLOCK_SM, OUT);
     TIME(watch, "nvmlDeviceGetCount_v2", "", OUT);
     TIME(watch, "nvmlDeviceGetHandleByIndex_v2", "", 0, OUT);
@@ -173,9 +201,8 @@ static void probe_cnrt(struct stopwatch *watch)
     if (dlsym(watch->library, "cnrtInit") && !REQUIRE(watch, "cnrtInit", 0))
         return;
     word device = 0;
-    TIME(watch, "cnrtGetDeviceCount", "", OUT);
-    TIME(watch, "cnrtGetDeviceHandle", "", (word)&device, 0);
-    TIME(watch, "cnrtGetDeviceInfo", "", OUT, 0);
+    time_cached(watch, CNRT, 0);
+    invoke(CALL(watch, "cnrtGetDeviceHandle", (word)&device, 0));
     invoke(CALL(watch, "cnrtSetCurrentDevice", device));
     TIME(watch, "cnrtGetCurrentDevice", "", OUT);
     TIME(watch, "cnrtGetDeviceProperties", "", OUT, 0);

@@ -9,11 +9,7 @@ enum { BATCH_NS = 2000000, BATCHES = 5 };
 
 int invoke(struct call call)
 {
-    int (*function)(word, word, word, word, word, word, word, word) = call.function;
-    const word *with = call.arguments;
-    return function
-               ? function(with[0], with[1], with[2], with[3], with[4], with[5], with[6], with[7])
-               : NO_SUCH_FUNCTION;
+    return call.function ? call_with(call.function, call.arguments) : NO_SUCH_FUNCTION;
 }
 
 bool require(struct stopwatch *watch, const char *name, struct call call)

@@ -1,17 +1,16 @@
 /* How a probe calls and times the functions of the library that it has opened. */
 #pragma once
 
+#include "common/functions.h"
 #include "doctor/probes.h"
 
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Every query takes a few integers and pointers, so one type serves to call them all. */
-typedef intptr_t word;
 struct call {
     void *function;
-    word arguments[8];
+    word arguments[ARGUMENT_LIMIT];
 };
 
 struct stopwatch {

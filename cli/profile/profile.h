@@ -3,8 +3,8 @@
  * Strings are interned. Arrays end in NULL, and have the largest cost first. */
 #pragma once
 
+#include "common/settings.h"
 #include "profile/sites.h"
-#include "settings.h"
 
 struct cost {
     uint64_t count;

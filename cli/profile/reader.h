@@ -1,7 +1,7 @@
 /* Reads a record file, which may be damaged, foreign, or still being written. */
 #pragma once
 
-#include "record/format.h"
+#include "common/record_format.h"
 
 enum extent { HEADER_AND_TEXT, WHOLE_RECORD };
 

@@ -1,8 +1,8 @@
 /* Which frame of a recorded stack is the user's own code. */
 #pragma once
 
+#include "common/record_format.h"
 #include "profile/symbols.h"
-#include "record/format.h"
 
 struct origin {
     struct place place; /* named "other" if there is no such frame */

@@ -1,36 +1,68 @@
 #include "binding.h"
 
-#include "dlclose.h"
-#include "lock.h"
-#include "memory.h"
+#include "base/lock.h"
+#include "base/memory.h"
+#include "base/process.h"
 #include "scope.h"
+#include "unloads.h"
 
 #include <errno.h>
 
-/* The outcome for calls from one object. Only `epoch` and `loads` change once it is linked in. */
+/* The outcome for calls from one object. When that is unloaded, `end` becomes 0, and the record
+ * may go to another: first `start` is set, then `end`. So a reader that finds its address in the
+ * range, and then `start` no greater, has not mixed two ranges. */
 struct caller {
-    uintptr_t start, end;
-    void *real;
+    _Atomic uintptr_t start, end;
+    void *_Atomic real; /* NULL if it must be found again, or if there is none */
     struct caller *next;
-    atomic_uint epoch;      /* it holds until the next unload, */
-    _Atomic uint64_t loads; /* and "not there" only until the next load */
+    _Atomic uint64_t absent_at; /* the number of loads at which there was none, or 0 */
+    struct caller *next_of_all;
 };
 
-static void remember(struct binding *binding, const struct object *object, void *real,
-                     unsigned epoch, uint64_t loads)
+_Static_assert(sizeof(struct binding) == BINDING_SIZE &&
+                   offsetof(struct binding, callers) == BINDING_CALLERS &&
+                   offsetof(struct caller, end) == CALLER_END &&
+                   offsetof(struct caller, real) == CALLER_REAL &&
+                   offsetof(struct caller, next) == CALLER_NEXT,
+               "the assembly's offsets");
+
+static struct caller *all_callers;
+
+static struct caller *caller_at(struct binding *binding, uintptr_t address)
 {
-    if (!lock_take())
-        return;
     struct caller *caller = binding->callers;
     while (caller &&
-           !(caller->start == object->start && caller->end == object->end && caller->real == real))
+           !(caller->start <= address && address < caller->end && caller->start <= address))
         caller = caller->next;
+    return caller;
+}
+
+static struct caller *vacant_caller(struct binding *binding)
+{
+    struct caller *caller = binding->callers;
+    while (caller && caller->end)
+        caller = caller->next;
+    if (!caller && (caller = memory_take(sizeof *caller))) {
+        caller->next = binding->callers;
+        caller->next_of_all = all_callers;
+        binding->callers = all_callers = caller;
+    }
+    return caller;
+}
+
+static void remember(struct binding *binding, const void *address, void *real, uint64_t loads)
+{
+    uintptr_t page = (uintptr_t)address & -(uintptr_t)4096; /* for generated code */
+    struct object object = {.start = page, .end = page + 4096};
+    bool is_watched = !object_at(address, &object) || library_watch(address);
+    if (!is_watched || (real && !library_watch(real)) || !lock_take())
+        return;
+    struct caller *caller = caller_at(binding, (uintptr_t)address) ?: vacant_caller(binding);
     if (caller) {
-        caller->loads = loads;
-        caller->epoch = epoch;
-    } else if ((caller = memory_take(sizeof *caller))) {
-        *caller = (struct caller){object->start, object->end, real, binding->callers, epoch, loads};
-        store_release(&binding->callers, caller);
+        caller->real = real;
+        caller->absent_at = real ? 0 : loads;
+        caller->start = object.start;
+        caller->end = object.end;
     }
     lock_release();
 }
@@ -41,17 +73,12 @@ NOINLINE void *resolve(struct binding *binding, const void *caller, const char *
 {
     int saved_errno = errno;
     notice_unloads();
-    unsigned epoch = unload_epoch;
-    uint64_t loads = objects_history().loads;
+    uint64_t loads = objects_loaded();
     struct resolution resolution = scope_resolve(caller, name, version, library);
-    if (resolution.permanent) {
+    if (resolution.permanent)
         binding->for_everyone = resolution.real;
-    } else {
-        uintptr_t page = (uintptr_t)caller & -(uintptr_t)4096; /* for generated code */
-        struct object object = {.start = page, .end = page + 4096};
-        object_at(caller, &object);
-        remember(binding, &object, resolution.real, epoch, loads);
-    }
+    else
+        remember(binding, caller, resolution.real, loads);
     errno = saved_errno;
     return resolution.real;
 }
@@ -59,16 +86,26 @@ NOINLINE void *resolve(struct binding *binding, const void *caller, const char *
 void *binding_find(struct binding *binding, const void *caller, const char *name,
                    const char *version, const char *library)
 {
-    if (binding_for_everyone(binding))
-        return binding_for_everyone(binding);
-    if (unlikely(unloads_under_way))
+    void *real = load_relaxed(&binding->for_everyone);
+    if (real)
+        return real;
+    if (unlikely(slow_reasons >= SLOW_PAUSE)) /* a dlclose may be under way */
         notice_unloads();
-    unsigned epoch = unload_epoch;
-    /* The load pairs with remember: a caller is filled in before it can be found. */
-    for (struct caller *known = load_acquire(&binding->callers); known; known = known->next)
-        if (known->start <= (uintptr_t)caller && (uintptr_t)caller < known->end &&
-            known->epoch == epoch &&
-            (likely(known->real) || known->loads == objects_history().loads))
-            return known->real;
+    struct caller *known = caller_at(binding, (uintptr_t)caller);
+    if (known && ((real = known->real) || known->absent_at == objects_loaded()))
+        return real;
     return resolve(binding, caller, name, version, library);
+}
+
+void bindings_end(uintptr_t start, uintptr_t end, bool is_gone)
+{
+    for (struct caller *caller = all_callers; caller; caller = caller->next_of_all) {
+        bool caller_ends = start <= caller->start && caller->start < end;
+        if (caller_ends && is_gone)
+            caller->end = 0;
+        if (caller_ends || (start <= (uintptr_t)caller->real && (uintptr_t)caller->real < end)) {
+            caller->absent_at = 0;
+            caller->real = NULL;
+        }
+    }
 }

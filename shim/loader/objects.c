@@ -1,6 +1,6 @@
 #include "objects.h"
 
-#include "lock.h"
+#include "base/lock.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -51,17 +51,28 @@ bool object_find(object_test *test, void *argument, struct object *found)
     return passed;
 }
 
-static int read_history(struct dl_phdr_info *info, size_t size, void *history)
+static int read_loads(struct dl_phdr_info *info, size_t size, void *loads)
 {
-    *(struct history *)history = (struct history){info->dlpi_adds, info->dlpi_subs};
+    *(uint64_t *)loads = info->dlpi_adds;
     return 1;
 }
 
-struct history objects_history(void)
+uint64_t objects_loaded(void)
 {
-    struct history history = {0};
-    iterate(read_history, &history);
-    return history;
+    uint64_t loads = 0;
+    iterate(read_loads, &loads);
+    return loads;
+}
+
+static int show_history(struct dl_phdr_info *info, size_t size, void *look)
+{
+    ((void (*)(struct history))look)((struct history){info->dlpi_adds, info->dlpi_subs});
+    return 1;
+}
+
+void objects_hold(void (*look)(struct history history))
+{
+    iterate(show_history, look);
 }
 
 static bool holds(const struct object *object, void *address)

@@ -4,12 +4,10 @@
  * destructor, allocates, or touches dlerror. */
 #pragma once
 
-#include "base.h"
+#include "api/versions.h"
+#include "base/base.h"
 
 #include <link.h>
-
-/* As a version: the reference has none. It is also the name of this library's first version. */
-#define UNVERSIONED "PROPCACHE"
 
 struct object {
     const char *path; /* empty for the program */
@@ -46,7 +44,10 @@ bool object_imports_from(const struct object *object, const struct object *sourc
 struct history {
     uint64_t loads, unloads;
 };
-struct history objects_history(void);
+uint64_t objects_loaded(void);
+
+/* Calls `look` while no object can be loaded or unloaded. */
+void objects_hold(void (*look)(struct history history));
 
 /* Whether the address is in this library's code. */
 bool address_is_ours(const void *address);

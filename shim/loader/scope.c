@@ -3,7 +3,7 @@
  * is plain. Only otherwise is the loader asked, which takes its lock and clears dlerror. */
 #include "scope.h"
 
-#include "dlsym.h"
+#include "next.h"
 
 enum { SCOPE_LIMIT = 256 }; /* how many of a caller's dependencies are searched */
 

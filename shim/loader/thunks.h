@@ -1,33 +1,31 @@
-/* What a lookup hands out: a function that leads to a hook and stands for one real pointer.
- *
- * As each real pointer has its own, a chain of interposers cannot recurse. */
+/* What a lookup hands out: a few instructions that stand for one function and one real pointer.
+ * This is their data. As each real pointer has its own, a chain of interposers cannot recurse. */
 #pragma once
 
-#include "base.h"
-#include "functions.h"
+/* Enough for every function of two copies of each vendor's library. */
+#define THUNK_COUNT 2048
+#define THUNK_SIZE 32
+#define THUNK_REAL 8
 
-// clang-format off
-#define THUNK_SLOTS(X, ...) \
-    X(0, __VA_ARGS__) X(1, __VA_ARGS__) X(2, __VA_ARGS__) X(3, __VA_ARGS__) \
-    X(4, __VA_ARGS__) X(5, __VA_ARGS__) X(6, __VA_ARGS__) X(7, __VA_ARGS__)
-// clang-format on
-enum { THUNK_COUNT = 8 };
+#ifndef __ASSEMBLER__
 
-extern HIDDEN void *_Atomic thunk_reals[FUNCTION_COUNT][THUNK_COUNT];
+#include "base/base.h"
+#include "common/functions.h"
 
-INLINE void *thunk_real(enum function function, unsigned slot)
-{
-    return load_relaxed(&thunk_reals[function][slot]);
-}
+struct thunk {
+    void *target; /* where it jumps */
+    void *_Atomic real;
+    struct thunk *next; /* of the same function */
+    enum function function;
+    atomic_bool is_free;
+};
 
-#define DECLARE_THUNKS(name, ...) void *thunk_of_##name(unsigned slot);
-FUNCTIONS(DECLARE_THUNKS)
+extern HIDDEN struct thunk thunks[THUNK_COUNT];
 
-/* Whether lookups of this function are intercepted with the present settings. */
-bool thunk_wanted(enum function function);
+/* The thunk that stands for `real`; NULL if there is none to be had. */
+struct thunk *thunk_for(enum function function, void *real, void *target);
 
-/* The thunk for `real`, or `real` itself if there is none to be had. */
-void *thunk_for(enum function function, void *real);
+/* Frees the thunks of the real functions in this range. The caller holds the lock. */
+void thunks_release(uintptr_t start, uintptr_t end);
 
-/* After an unload: frees the thunks of functions that went with it. */
-void thunks_release_unloaded(void);
+#endif

@@ -1,9 +1,9 @@
 #include "file.h"
 
+#include "base/lock.h"
+#include "base/say.h"
+#include "common/record_reserve.h"
 #include "header.h"
-#include "lock.h"
-#include "reserve.h"
-#include "say.h"
 #include "sites.h"
 #include "stats.h"
 #include "tally.h"
@@ -125,7 +125,7 @@ void record_touch(void)
     __atomic_store_n(&record->header.seen_ns, clock_ns(CLOCK_REALTIME), __ATOMIC_RELAXED);
 }
 
-__attribute__((destructor)) static void on_unload(void)
+void record_finish(void)
 {
     if (!record_wanted || !record || record->header.pid != getpid())
         return;

@@ -2,8 +2,8 @@
  * When neither is wanted, all of this does nothing. */
 #pragma once
 
-#include "format.h"
-#include "process.h"
+#include "base/process.h"
+#include "common/record_format.h"
 
 void record_prepare(void);
 
@@ -21,25 +21,20 @@ void record_load_unwinder(void);
 /* In a forked child, whose first query starts a record of its own. */
 void record_abandon(void);
 
-#define NO_DEVICE UINT64_MAX
-
-/* How a report names a subject. It starts as the device's number, and no attribute. */
-struct label {
-    int device;
-    char attribute[64];
-};
+/* At exit: marks the record as finished, and prints the statistics. */
+void record_finish(void);
 
 /* What a call asks about. */
 struct subject {
     enum function function;
-    unsigned detail; /* the attribute, the parameter, the clock */
+    unsigned attribute;
     void *real;
-    uint64_t device; /* a number, a handle, or NO_DEVICE */
-    void (*describe)(const struct subject *subject, struct label *label); /* optional */
-    bool initialises;
+    uint64_t device;             /* a number, a handle, or all ones for none */
+    const struct parameter *key; /* which names the attribute; NULL if there is none */
+    int (*number_of_handle)(const struct subject *subject); /* NULL if it is no handle */
 };
 
-void describe_by_number(const struct subject *subject, struct label *label);
+enum { SLOW_CALL_NS = 100000 };
 
 /* One call, on its caller's stack. */
 struct timing {
@@ -79,5 +74,5 @@ void timing_compare(struct timing *timing, bool live, enum record_value_kind kin
  */
 bool timing_mute(bool muted);
 
-/* What a hit saves: the least of a few real calls, since any one may be cold or interrupted. */
+/* What a hit saves: the least of a few real calls, since a short one may be cold or interrupted. */
 unsigned timing_least_cost(void (*call)(void *argument), void *argument);

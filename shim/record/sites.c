@@ -1,9 +1,9 @@
 #include "sites.h"
 
-#include "loader/dlclose.h"
+#include "base/lock.h"
+#include "base/memory.h"
 #include "loader/objects.h"
-#include "lock.h"
-#include "memory.h"
+#include "loader/unloads.h"
 #include "python.h"
 
 #include <errno.h>
@@ -23,16 +23,10 @@ static struct memo {
 
 enum memo_kind { MEMO_MODULE = 1, MEMO_STACK, MEMO_SITE };
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
-    return hash ^ hash >> 29;
-}
-
 /* After an unload, the same addresses may be other code. */
 static uint64_t seed(enum memo_kind kind)
 {
-    return mix(mix(0, kind), unload_epoch);
+    return mix(mix(0, kind), unloads_noticed());
 }
 
 static int32_t recall(uint64_t hash)

@@ -1,7 +1,7 @@
 #include "stats.h"
 
-#include "process.h"
-#include "say.h"
+#include "base/process.h"
+#include "base/say.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -53,7 +53,11 @@ static void print_function(const struct record *source, const char *name)
 
 void stats_print(const struct record *source)
 {
+    bool was_called[FUNCTION_COUNT + 1] = {0};
+    for (uint32_t i = 0; i < source->header.rows; i++)
+        was_called[function_named(source->text + source->rows[i].function)] = true;
     for (enum function function = 0; function < FUNCTION_COUNT; function++)
-        print_function(source, function_info(function)->name);
+        if (was_called[function])
+            print_function(source, function_name(function));
     print_function(source, "other");
 }

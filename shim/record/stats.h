@@ -1,6 +1,6 @@
 /* The few lines on stderr at exit. */
 #pragma once
 
-#include "format.h"
+#include "common/record_format.h"
 
 void stats_print(const struct record *source);

@@ -1,10 +1,9 @@
 #include "tally.h"
 
-#include "lock.h"
-#include "memory.h"
+#include "base/lock.h"
+#include "base/memory.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 enum { PRIVATE_ROWS = RECORD_ROWS * 3 / 4 };
 
@@ -15,11 +14,6 @@ struct thread {
 };
 
 struct tallies *_Atomic tallies;
-
-void describe_by_number(const struct subject *subject, struct label *label)
-{
-    snprintf(label->attribute, sizeof label->attribute, "%d", (int)subject->detail);
-}
 
 static uint32_t thread_number(const void *thread_identity)
 {
@@ -35,21 +29,24 @@ static uint32_t thread_number(const void *thread_identity)
 }
 
 static struct tally *add(struct tally_key key, const struct subject *subject, bool nested,
-                         const struct label *label)
+                         int device)
 {
     struct tally *tally = tally_find(key);
     if (tally)
         return tally;
     if (record->header.rows == RECORD_ROWS || !(tally = memory_take(sizeof *tally)))
         return &tallies->other;
-    const struct function_info *info = function_info(subject->function);
+    unsigned flags = function_rows[subject->function].flags;
+    struct attribute_label label = {0};
+    if (subject->key)
+        label = attribute_label(subject->key->names, subject->attribute);
     struct record_row *row = &record->rows[record->header.rows];
-    *row = (struct record_row){.function = record_intern(info->name),
-                               .attribute = record_intern(label->attribute),
-                               .device = label->device,
-                               .flags = (info->kind == CACHED ? ROW_CACHEABLE : 0) |
+    *row = (struct record_row){.function = record_intern(function_name(subject->function)),
+                               .attribute = record_intern(label.text),
+                               .device = device,
+                               .flags = (flags & ANSWERED ? ROW_CACHEABLE : 0) |
                                         (nested ? ROW_NESTED : 0) |
-                                        (subject->initialises ? ROW_INITIALISES : 0),
+                                        (flags & INITIALISES ? ROW_INITIALISES : 0),
                                .thread = thread_number(key.thread)};
     record_publish(&record->header.rows);
     *tally = (struct tally){.key = key, .next = *tally_bucket(tallies, key), .row = row};
@@ -80,11 +77,11 @@ struct tally *tally_for(const void *thread, const struct subject *subject, bool 
         return tally ? tally : &tallies->other;
 
     int saved_errno = errno;
-    struct label label = {.device = (int)subject->device};
-    if (subject->describe)
-        subject->describe(subject, &label); /* may call the vendor, so not under the lock */
+    /* This may call the vendor, and so is not under the lock. */
+    int device =
+        subject->number_of_handle ? subject->number_of_handle(subject) : (int)subject->device;
     if (lock_take()) {
-        tally = open_tallies() ? add(key, subject, nested, &label) : NULL;
+        tally = open_tallies() ? add(key, subject, nested, device) : NULL;
         lock_release();
     }
     errno = saved_errno;

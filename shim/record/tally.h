@@ -6,7 +6,7 @@
 struct tally_key {
     const void *thread; /* NULL if threads share the tally */
     uint64_t device;
-    uint64_t query; /* the function, the detail, and whether the call is nested */
+    uint64_t query; /* the function, the attribute, and whether the call is nested */
 };
 
 struct tally {
@@ -32,7 +32,7 @@ extern HIDDEN struct tallies {
 INLINE struct tally_key tally_key(const void *thread, const struct subject *subject, bool nested)
 {
     return (struct tally_key){thread, subject->device,
-                              (uint64_t)subject->detail << 32 | subject->function << 1 | nested};
+                              (uint64_t)subject->attribute << 32 | subject->function << 1 | nested};
 }
 
 INLINE struct tally *_Atomic *tally_bucket(struct tallies *table, struct tally_key key)

@@ -46,7 +46,7 @@ static int64_t elapsed_since(int64_t start_ns)
 unsigned timing_least_cost(void (*call)(void *argument), void *argument)
 {
     int64_t least = UINT32_MAX;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3 && (i == 0 || least < SLOW_CALL_NS); i++) {
         int64_t start = now_ns();
         call(argument);
         int64_t elapsed = elapsed_since(start);
@@ -62,10 +62,15 @@ bool timing_mute(bool muted)
     return was_muted;
 }
 
+INLINE bool initialises(const struct subject *subject)
+{
+    return function_rows[subject->function].flags & INITIALISES;
+}
+
 /* A runtime starts the driver inside its first query, but that is no cost of the query. */
 INLINE bool is_nested(const struct subject *subject)
 {
-    return own.depth > 0 && (!subject->initialises || own.start_up);
+    return own.depth > 0 && (!initialises(subject) || own.start_up);
 }
 
 INLINE void enter(struct timing *timing, struct tally *tally)
@@ -80,7 +85,7 @@ INLINE void enter(struct timing *timing, struct tally *tally)
 NOINLINE void begin_with_care(struct timing *timing, const struct subject *subject)
 {
     *timing = (struct timing){0};
-    bool wanted = process_start() && record_wanted && !own.muted;
+    bool wanted = process_started() && record_wanted && !own.muted;
     struct tally *tally = wanted ? tally_for(&own, subject, is_nested(subject)) : NULL;
     if (!tally)
         return;
@@ -89,7 +94,7 @@ NOINLINE void begin_with_care(struct timing *timing, const struct subject *subje
     timing->sampled = !shared && tally->row->count >= tally->next_sample;
     if (timing->sampled || shared || tally->typical_ns >= ALWAYS_TIME_NS)
         timing->start_ns = now_ns();
-    if (subject->initialises && !own.start_up) {
+    if (initialises(subject) && !own.start_up) {
         own.start_up = timing;
         timing_require(timing);
     }
@@ -98,7 +103,7 @@ NOINLINE void begin_with_care(struct timing *timing, const struct subject *subje
 void timing_begin(struct timing *timing, const struct subject *subject)
 {
     struct tally *tally = tally_find(tally_key(&own, subject, is_nested(subject)));
-    if (likely(tally && !own.muted && !subject->initialises &&
+    if (likely(tally && !own.muted && !initialises(subject) &&
                tally->row->count < tally->next_sample && tally->typical_ns < ALWAYS_TIME_NS))
         enter(timing, tally);
     else
@@ -120,7 +125,7 @@ void timing_require(struct timing *timing)
  * end: a few microseconds between a query and a launch can make the next clock query 25% slower. */
 static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
 {
-    enum { LEAST_GAP = 16, SLOW_CALL_NS = 100000, DEAR_SAMPLE_NS = 40000 };
+    enum { LEAST_GAP = 16, DEAR_SAMPLE_NS = 40000 };
     uint64_t all_sampled = tally->typical_ns < SLOW_CALL_NS ? 16 : 128;
     if (tally->row->count < all_sampled)
         return 0;

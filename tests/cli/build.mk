@@ -21,9 +21,9 @@ $(CLI_TESTS)/vendors: tests/cli/vendors.c $(ALL_FAKES) | $(HEADERS)
 	$(COMPILE) -g -o $@ $< $(addprefix $(FAKES)/,libOpenCL-plain.so libnvidia-ml.so.1 libcnrt.so.4) \
 	    $(WITH_FAKES)
 
-$(CLI_TESTS)/forge $(CLI_TESTS)/version1: $(CLI_TESTS)/%: tests/cli/%.c shim/record/format.h
+$(CLI_TESTS)/forge $(CLI_TESTS)/version1: $(CLI_TESTS)/%: tests/cli/%.c common/record_format.h
 	@mkdir -p $(@D)
-	$(COMPILE) -Ishim -o $@ $<
+	$(COMPILE) -I. -o $@ $<
 
 # For the tests that compile a program in a way of their own.
 $(CLI_TESTS)/cppflags: $(HEADERS)

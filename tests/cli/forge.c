@@ -2,7 +2,7 @@
  *
  * The first fields are the header's. A table's name (row, site, stack, module) adds an entry to it.
  * Numbers may be written as 2e9. */
-#include "record/format.h"
+#include "common/record_format.h"
 
 #include <assert.h>
 #include <stdbool.h>

@@ -18,8 +18,39 @@ follows() {
     done
 }
 
-@test "attributes newer than the headers are live" {
+@test "the card's ids and all unreviewed attributes are live too, and every other one is fixed" {
+    local live=" ${LIVE_ATTRIBUTES[*]} 33 34 50 85 131 134 139 140 " attribute
+    preloaded PROPCACHE_MAX_AGE=0 ask-driver init 'repeat 3 each 256 attribute i 0'
+    for attribute in {1..255}; do
+        if [[ $live == *" $attribute "* ]] || ((attribute >= 148)); then
+            echo "attribute$attribute 3"
+        else # keeping the number of multiprocessors takes a question about MPS
+            echo "attribute$attribute $((attribute == MPS ? 2 : 1))"
+        fi
+    done | sort >"$BATS_TEST_TMPDIR/expected"
+    grep ^attribute "$BATS_TEST_TMPDIR/calls" | sort | diff "$BATS_TEST_TMPDIR/expected" -
+}
+
+@test "an attribute that the table does not list is live" {
     follows 250 'attribute 250 0'
+}
+
+@test "once a device's PCI id has changed, its fixed answers are asked again, and no other's" {
+    for id in "attribute $BUS 0" 'bus_id 0 16'; do
+        same PROPCACHE_MAX_AGE=5ms ask-driver init "$id" 'attribute 32 0; attribute 32 1' \
+            "set 0 $BUS 9; set 0 32 7; sleep_ms 6" "$id" 'repeat 3 attribute 32 1; attribute 32 0'
+        ended_with 'attribute 32 0 -> 0 7'
+        reached attribute32 3
+    done
+}
+
+@test "MPS is told by its variable where the driver lacks the attribute" {
+    local variable=CUDA_MPS_ENABLE_PER_CTX_DEVICE_MULTIPROCESSOR_PARTITIONING
+    local steps=(init "attribute $SMS 0" "set 0 $SMS 7" "attribute $SMS 0")
+    same LD_LIBRARY_PATH="$FAKES/old:$FAKES" $variable=1 ask-driver "${steps[@]}"
+    ended_with "attribute $SMS 0 -> 0 7"
+    preloaded LD_LIBRARY_PATH="$FAKES/old:$FAKES" $variable=0 ask-driver "${steps[@]}"
+    reached attribute$SMS 1
 }
 
 @test "attributes beyond the library's table are forwarded" {

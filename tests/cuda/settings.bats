@@ -111,7 +111,7 @@ refuses() {
 }
 
 @test "a bad name to skip gives one line, and everything is forwarded" {
-    refuses PROPCACHE_SKIP cudaMalloc CLOCK 'cudaGetDevice,nonsense' -1 13x 99999999999999999999
+    refuses PROPCACHE_SKIP cudaMalloc CLOCK 'cudaGetDevice,nonsense' - 0x 13x 99999999999999999999
 }
 
 @test "a bad value for the statistics gives one line, and everything is forwarded" {

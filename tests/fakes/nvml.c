@@ -5,18 +5,19 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { UNINITIALIZED = 1, INVALID_ARGUMENT = 2, INSUFFICIENT_SIZE = 7 };
+enum { UNINITIALIZED = 1, INVALID_ARGUMENT = 2, INSUFFICIENT_SIZE = 7, WRONG_VERSION = 25 };
 enum { MEMORY_CLOCK = 2, CLOCKS = 4 };
 
 static struct nvml_device {
-    long unused;
+    atomic_long session; /* in which its handle was last fetched */
 } devices[FAKE_MAX_DEVICES];
 static atomic_int users;
+static atomic_long sessions;
 
 static int index_of(const struct nvml_device *device)
 {
     uintptr_t index = ((uintptr_t)device - (uintptr_t)devices) / sizeof *devices;
-    return index < (uintptr_t)fake_devices() ? (int)index : -1;
+    return index < (uintptr_t)fake_devices() && device->session == sessions ? (int)index : -1;
 }
 
 #define ENTER(arguments_are_valid) \
@@ -25,8 +26,10 @@ static int index_of(const struct nvml_device *device)
 
 static int initialise(void)
 {
-    if (users++ == 0)
+    if (users++ == 0) {
+        sessions++;
         fake_spend(10L * MS);
+    }
     return 0;
 }
 
@@ -69,6 +72,7 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, struct nvml_device **out)
 {
     ENTER(out && is_device((int)index));
     fake_spend(200);
+    devices[index].session = sessions;
     *out = &devices[index];
     return 0;
 }
@@ -162,5 +166,86 @@ int nvmlDeviceGetMaxClockInfo(struct nvml_device *device, int clock, unsigned *o
     ENTER_DEVICE(out && (unsigned)clock < CLOCKS);
     fake_spend(1100L * US);
     *out = fake_get(index_of(device), clock == MEMORY_CLOCK ? FAKE_MEMORY_CLOCK : FAKE_CLOCK);
+    return 0;
+}
+
+static int write_slowly(const struct nvml_device *device, int *out, int keys)
+{
+    fake_spend(300L * US);
+    *out = fake_get(index_of(device), FAKE_CLOCK) + keys;
+    return 0;
+}
+
+#define ONE_OUTPUT(name)                                          \
+    int nvmlDeviceGet##name(struct nvml_device *device, int *out) \
+    {                                                             \
+        ENTER_DEVICE(out);                                        \
+        return write_slowly(device, out, 0);                      \
+    }
+#define TWO_OUTPUTS(name)                                                          \
+    int nvmlDeviceGet##name(struct nvml_device *device, int *first, int *second)   \
+    {                                                                              \
+        ENTER_DEVICE(first &&second);                                              \
+        return write_slowly(device, first, 0) ?: write_slowly(device, second, 50); \
+    }
+#define ONE_KEY(name)                                                      \
+    int nvmlDeviceGet##name(struct nvml_device *device, int key, int *out) \
+    {                                                                      \
+        ENTER_DEVICE(out && (unsigned)key < CLOCKS);                       \
+        return write_slowly(device, out, 100 * key);                       \
+    }
+NVML_ONE_OUTPUT(ONE_OUTPUT)
+NVML_TWO_OUTPUTS(TWO_OUTPUTS)
+NVML_ONE_KEY(ONE_KEY)
+
+int nvmlDeviceGetMinMaxClockOfPState(struct nvml_device *device, int clock, int state, int *least,
+                                     int *most)
+{
+    ENTER_DEVICE(least && most && (unsigned)clock < CLOCKS && state >= 0);
+    int keys = 100 * clock + 1000 * state;
+    return write_slowly(device, least, keys) ?: write_slowly(device, most, keys + 50);
+}
+
+#define ENTER_VERSIONED()                                                                  \
+    ENTER_DEVICE(out);                                                                     \
+    TRY(out->version == (1 << 24 | sizeof *out) || out->version == (2 << 24 | sizeof *out) \
+            ? 0                                                                            \
+            : WRONG_VERSION)
+
+int nvmlDeviceGetPdi(struct nvml_device *device, struct nvml_pdi *out)
+{
+    ENTER_VERSIONED();
+    out->value = (uint64_t)fake_get(index_of(device), FAKE_CLOCK) << 32 | out->version >> 24;
+    return 0;
+}
+
+int nvmlDeviceGetClockOffsets(struct nvml_device *device, struct nvml_clock_offsets *out)
+{
+    ENTER_VERSIONED();
+    TRY((unsigned)out->clock < CLOCKS ? 0 : INVALID_ARGUMENT);
+    out->least = -out->clock;
+    out->most = out->state;
+    return write_slowly(device, &out->offset, 0);
+}
+
+int nvmlDeviceGetPerformanceModes(struct nvml_device *device, struct nvml_performance_modes *out)
+{
+    ENTER_VERSIONED();
+    snprintf(out->text, sizeof out->text, "perf=0, nvclock=%d",
+             fake_get(index_of(device), FAKE_CLOCK));
+    return 0;
+}
+
+int nvmlDeviceSetPowerManagementLimit(struct nvml_device *device, int value)
+{
+    ENTER_DEVICE(value > 0);
+    fake_set(index_of(device), FAKE_CLOCK, value);
+    return 0;
+}
+
+int nvmlDeviceSetPersistenceMode(struct nvml_device *device, int value)
+{
+    ENTER_DEVICE(value > 0);
+    fake_set(index_of(device), FAKE_CLOCK, value);
     return 0;
 }

@@ -40,3 +40,47 @@ int nvmlDeviceGetTemperature(struct nvml_device *device, int sensor, unsigned *o
 int nvmlDeviceGetPowerUsage(struct nvml_device *device, unsigned *out);
 int nvmlDeviceGetClockInfo(struct nvml_device *device, int clock, unsigned *out);
 int nvmlDeviceGetMaxClockInfo(struct nvml_device *device, int clock, unsigned *out);
+
+/* The slow getters, by their parameters. Each gives the value FAKE_CLOCK, plus its keys. */
+// clang-format off
+#define NVML_ONE_OUTPUT(X) \
+    X(DefaultEccMode) X(DisplayMode) X(GpcClkVfOffset) X(InforomConfigurationChecksum) \
+    X(MaxMigDeviceCount) X(MemClkVfOffset) X(MemoryBusWidth) X(NumGpuCores) X(PowerManagementLimit) \
+    X(TotalEnergyConsumption) X(BAR1MemoryInfo)
+#define NVML_TWO_OUTPUTS(X) X(EccMode) X(GpcClkMinMaxVfOffset) X(MemClkMinMaxVfOffset) X(MigMode)
+#define NVML_ONE_KEY(X) \
+    X(ApplicationsClock) X(DefaultApplicationsClock) X(MaxCustomerBoostClock) X(TemperatureThreshold) \
+    X(PcieThroughput)
+// clang-format on
+
+#define DECLARE_ONE_OUTPUT(name) int nvmlDeviceGet##name(struct nvml_device *device, int *out);
+#define DECLARE_TWO_OUTPUTS(name) \
+    int nvmlDeviceGet##name(struct nvml_device *device, int *first, int *second);
+#define DECLARE_ONE_KEY(name) \
+    int nvmlDeviceGet##name(struct nvml_device *device, int key, int *out);
+NVML_ONE_OUTPUT(DECLARE_ONE_OUTPUT)
+NVML_TWO_OUTPUTS(DECLARE_TWO_OUTPUTS)
+NVML_ONE_KEY(DECLARE_ONE_KEY)
+int nvmlDeviceGetMinMaxClockOfPState(struct nvml_device *device, int clock, int state, int *least,
+                                     int *most);
+
+/* These start with their size and, in the top byte, their version: 1, or in the fake also 2. */
+struct nvml_pdi {
+    unsigned version;
+    uint64_t value;
+};
+struct nvml_clock_offsets {
+    unsigned version;
+    int clock, state, offset, least, most;
+};
+struct nvml_performance_modes {
+    unsigned version;
+    char text[2048];
+};
+int nvmlDeviceGetPdi(struct nvml_device *device, struct nvml_pdi *out);
+int nvmlDeviceGetClockOffsets(struct nvml_device *device, struct nvml_clock_offsets *out);
+int nvmlDeviceGetPerformanceModes(struct nvml_device *device, struct nvml_performance_modes *out);
+
+/* Each sets the value FAKE_CLOCK. */
+int nvmlDeviceSetPowerManagementLimit(struct nvml_device *device, int value);
+int nvmlDeviceSetPersistenceMode(struct nvml_device *device, int value);

@@ -43,7 +43,7 @@ $(HOSTS)/allocator.so: private HOSTS_FLAGS := -fno-builtin -Wl,-z,initfirst
 $(HOSTS_OTHERS): $(HOSTS)/%.so: tests/hosts/libraries/%.c $(HOSTS_HEADERS) | $(FAKE_CONTROL)
 	$(HOSTS_LIBRARY)
 
-HOSTS_PROGRAMS := $(patsubst %,$(HOSTS)/%,weak early pointers proc_address)
+HOSTS_PROGRAMS := $(patsubst %,$(HOSTS)/%,weak early pointers proc_address churn)
 $(HOSTS)/pointers: private HOSTS_FLAGS := -fno-pic -no-pie
 $(HOSTS)/weak: private HOSTS_FLAGS := -fPIC
 $(HOSTS)/early $(HOSTS)/pointers $(HOSTS)/proc_address: $(FAKES)/libcuda.so.1

@@ -6,9 +6,9 @@ load host
 
 @test "a weak reference to an intercepted name is not NULL, and a call says not initialised" {
     plain weak
-    [[ $output == 'cuDeviceGetCount is NULL' ]]
+    [[ $output == 'cuCtxGetDevice is NULL' ]]
     preloaded weak
-    [[ $status == 0 && $output == $'cuDeviceGetCount is NULL\ncuDeviceGetAttribute gives 3' ]]
+    [[ $status == 0 && $output == $'cuCtxGetDevice is NULL\ncuDeviceGetAttribute gives 3' ]]
 }
 
 @test "a module that lacks only intercepted functions loads" {

@@ -21,7 +21,7 @@ load host
 @test "names that resemble an intercepted one are untouched" {
     steps=()
     for name in cudnnCreate cuDeviceGetAttributeX cuDeviceGetAttribut cudevicegetattribute cu c \
-        cuserid cuDeviceGet cuDeviceGetCount; do
+        cuserid cuCtxGet cuCtxGetDevice; do
         steps+=("find $name; owner")
     done
     unchanged host 'open libcuda.so.1' "${steps[@]}"
@@ -130,14 +130,14 @@ load host
     ended_with 'occupancy 100000 -> 0 2'
 }
 
-@test "real pointers beyond the eighth are handed out as they are" {
+@test "ten copies of one function are each cached" {
     steps=()
     for copy in {1..10}; do
         cp "$HOSTS/tiny-$((copy % 2 + 1)).so" "$BATS_TEST_TMPDIR/$copy.so"
         steps+=("open $BATS_TEST_TMPDIR/$copy.so" 'find cudaGetDeviceProperties; repeat 10 call')
     done
     unchanged host "${steps[@]}"
-    reached tiny $((8 + 20)) $((16 + 20))
+    reached tiny 10 20
 }
 
 @test "the thunks of unloaded libraries are used again" {

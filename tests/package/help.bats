@@ -35,7 +35,7 @@ options() {
     need man man-db
     plain LC_ALL=C MANWIDTH=200 man --warnings --local-file "$ROOT/scripts/package/propcache.1"
     [[ -z $stderr ]]
-    for word in $(options) $(grep -o '"PROPCACHE_[A-Z_]*' "$ROOT/shim/settings.c" | tr -d '"'); do
+    for word in $(options) $(grep -o '"PROPCACHE_[A-Z_]*' "$ROOT/common/settings.c" | tr -d '"'); do
         contains "$output" "$word"
     done
 }

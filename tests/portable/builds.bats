@@ -23,13 +23,9 @@ hardened_by() {
     hardened_by clang
 }
 
-@test "CUDA 12's headers build it, without optimisation too" {
-    local include=$DEPS/cuda12/nvidia/cuda_runtime/include
-    make_in "$BUILD" "$DEPS/cuda12"
-    use_library cuda12 CUDA_INCLUDE="$include" CFLAGS='-O0 -Werror'
-    # One attribute that both have, and one that came with 13.
-    grep -q 'CLOCK_RATE' "$VARIANTS/cuda12/include/cuda_attributes.h"
-    run ! grep -q 'HOST_MEMORY_POOLS_SUPPORTED' "$VARIANTS/cuda12/include/cuda_attributes.h"
+@test "it builds with none of the vendors' headers, and without optimisation" {
+    use_library bare CFLAGS='-O0 -Werror'
+    run ! grep -E '(cuda|nvml|CL/cl)[a-z_]*\.h' <(cat "$ROOT"/{api,common,shim,shim/*}/*.[ch] | grep '#include <')
     keeps_its_promises
     passes_walks
 }

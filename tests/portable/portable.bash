@@ -52,11 +52,12 @@ is_branch_protected() {
     while read -r object; do
         contains "$(readelf --notes "$object")" "$2" || fail "in $object"
     done < <(find "${LIBRARY%/*}/obj/shim" -name '*.o')
-    "$1" --disassemble --no-show-raw-insn "$LIBRARY" >"$BATS_TEST_TMPDIR/code"
-    while read -r address; do
-        grep -qE "^ *$address:\s+($3)" "$BATS_TEST_TMPDIR/code" || fail "no landing pad at $address"
-    done < <(readelf --wide --dyn-syms "$LIBRARY" |
-        awk '$4 == "FUNC" && $7 != "UND" { sub(/^0+/, "", $2); print $2 }')
+    "$1" --disassemble --no-show-raw-insn "$LIBRARY" |
+        sed -nE "s/^ *([0-9a-f]+):\s+($3).*/\1/p" | sort >"$BATS_TEST_TMPDIR/pads"
+    address=$(readelf --wide --dyn-syms "$LIBRARY" |
+        awk '$4 == "FUNC" && $7 != "UND" { sub(/^0+/, "", $2); print $2 }' | sort |
+        comm -23 - "$BATS_TEST_TMPDIR/pads")
+    [[ -z $address ]] || fail "no landing pad at $address"
 }
 
 # passes_suites FILE...: of tests/cuda.

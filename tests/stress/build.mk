@@ -29,16 +29,16 @@ $(STRESS_DIR)/libshortage.so: tests/stress/shortage.c $(SHIM_OBJECTS) $(BUILD)/e
 	    -Wl,--version-script,$(BUILD)/exports.map \
 	    -Wl,--wrap=memory_take,--wrap=mmap,--wrap=__cxa_atexit,--wrap=pthread_atfork
 
-$(STRESS_DIR)/parse: tests/stress/parse.c $(patsubst %,$(BUILD)/obj/shim/%.c.o,settings functions)
+$(STRESS_DIR)/parse: tests/stress/parse.c $(filter $(BUILD)/obj/shim/common/%,$(SHIM_OBJECTS))
 	@mkdir -p $(@D)
-	$(COMPILE) -Ishim $(LDFLAGS) -o $@ $^
+	$(COMPILE) -I. $(LDFLAGS) -o $@ $^
 
 FUZZ_SECONDS ?= 60
 
 .PHONY: fuzz-settings
-fuzz-settings: $(GENERATED) ## fuzz the settings' parser for FUZZ_SECONDS; needs clang
+fuzz-settings: ## fuzz the settings' parser for FUZZ_SECONDS; needs clang
 	@mkdir -p $(STRESS_DIR)/corpus
-	clang $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Ishim -fsanitize=fuzzer,address,undefined \
-	    -fno-sanitize-recover=all -o $(STRESS_DIR)/fuzz tests/stress/fuzz_settings.c shim/settings.c shim/functions.c
+	clang $(ALL_CPPFLAGS) $(ALL_CFLAGS) -I. -fsanitize=fuzzer,address,undefined \
+	    -fno-sanitize-recover=all -o $(STRESS_DIR)/fuzz tests/stress/fuzz_settings.c common/*.c
 	cd $(STRESS_DIR) && ./fuzz -max_total_time=$(FUZZ_SECONDS) -max_len=128 \
 	    -dict=$(CURDIR)/tests/stress/settings.dict corpus

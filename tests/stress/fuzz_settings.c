@@ -1,5 +1,5 @@
 /* libFuzzer's harness for the settings' parser: `make fuzz-settings`. */
-#include "settings.h"
+#include "common/settings.h"
 
 #include <assert.h>
 #include <ctype.h>

@@ -1,5 +1,5 @@
 /* parse VARIABLE VALUE...: prints what the settings' parser makes of each value. */
-#include "settings.h"
+#include "common/settings.h"
 
 #include <stdio.h>
 
@@ -9,8 +9,8 @@ static void print(const struct settings *settings)
            settings->stats);
     for (enum function function = 0; function < FUNCTION_COUNT; function++)
         if (settings->skip_function[function])
-            printf(" %s", function_info(function)->name);
-    for (int attribute = 0; attribute < ATTRIBUTE_LIMIT; attribute++)
+            printf(" %s", function_name(function));
+    for (int attribute = 0; attribute < ATTRIBUTE_SLOTS; attribute++)
         if (settings->skip_attribute[attribute])
             printf(" %d", attribute);
     if (settings->record)

@@ -77,7 +77,7 @@ skips() {
 
 @test "a part of a name, or a number out of range, is refused" {
     gives SKIP refused CLOCK CLOCK_RATE_ cudaGet CU_DEVICE_ATTRIBUTE_ cudaDevAttr cudaDevAttr13 _ \
-        256 -1 13x 1.3 4294967309 18446744073709551629 13,nonsense
+        0x 0xG 0x1FFFFFFFF --1 13x cudaDevAttrCL_DEVICE_NAME 1.3 4294967309 18446744073709551629 13,nonsense
 }
 
 @test "a directory keeps its case and its inner spaces" {

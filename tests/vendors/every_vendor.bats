@@ -8,11 +8,11 @@ load ../cuda/ask
 cuda() { program=ask-driver query='attribute 1 0' function=cuDeviceGetAttribute key=1; }
 opencl() { program=ask-opencl-plain query='value 0 0x1002 4' function=clGetDeviceInfo key=$SMS; }
 cnrt() { program=ask-cnrt4 query='info 0' function=cnrtGetDeviceInfo key=$SMS; }
-nvml() { program=ask-nvml query='max_clock 0 1' function=nvmlDeviceGetMaxClockInfo key=$CLOCK; }
+nvml() { program=ask-nvml query='get MemoryBusWidth 0' function=nvmlDeviceGetMemoryBusWidth key=$CLOCK; }
 VENDORS=(cuda opencl cnrt nvml)
 
 @test "a probe for a vendor that is absent still fails" {
-    mapfile -t probes < <(sed -n 's/^ *X(\([A-Za-z0-9_]*\), [A-Z]*,.*/probe \1/p' "$ROOT/shim/functions.h")
+    mapfile -t probes < <(awk '/PROPCACHE/ { print "probe " $1 }' "$ROOT/tests/portable/exports.txt")
     same ask "${probes[@]}"
     said 'probe clGetDeviceInfo -> 0 absent, an error'
     [[ $output != *found* ]]

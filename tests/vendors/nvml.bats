@@ -6,10 +6,79 @@ load ../cuda/ask
 
 MONITOR=(PYTHONPATH="$DEPS/pynvml" python3 -B "$ROOT/tests/vendors/monitor.py")
 
-@test "each device's maximum clocks are cached, whatever the maximum age" {
-    same PROPCACHE_MAX_AGE=0 ask-nvml init 'repeat 50 each 4 max_clock i 1; max_clock i 2'
-    ended_with 'max_clock i 2 -> 0 2619003'
-    reached nvmlDeviceGetMaxClockInfo 8
+FIXED=(DefaultApplicationsClock DefaultEccMode {Gpc,Mem}ClkMinMaxVfOffset MemoryBusWidth Pdi)
+LIVE=(ApplicationsClock ClockOffsets DisplayMode EccMode {Gpc,Mem}ClkVfOffset MaxClockInfo MigMode
+    InforomConfigurationChecksum MaxCustomerBoostClock MaxMigDeviceCount MinMaxClockOfPState
+    NumGpuCores PerformanceModes PowerManagementLimit TemperatureThreshold)
+READINGS=(BAR1MemoryInfo PcieThroughput TotalEnergyConsumption)
+
+@test "each slow getter is asked once for each device, and writes the same bytes" {
+    for getter in "${FIXED[@]}" "${LIVE[@]}"; do
+        same ask-nvml init "repeat 9 each 4 get $getter i 1 2" "null get $getter 0 1 2"
+        said "get $getter i 1 2 -> 0"
+        ended_with "get $getter 0 1 2 -> 2"
+        reached "nvmlDeviceGet$getter" 5
+    done
+}
+
+@test "each key has its own answer, in a struct too" {
+    for getter in MinMaxClockOfPState ClockOffsets; do
+        same ask-nvml init "repeat 3 each 4 get $getter 0 i 0; get $getter 0 0 i" \
+            "repeat 2 get $getter 0 0 65536; get $getter 0 1 0"
+        reached "nvmlDeviceGet$getter" $((7 + 2))
+    done
+}
+
+@test "a struct of another version is forwarded" {
+    same ask-nvml init 'get Pdi 0' 'repeat 3 get Pdi 0 0 0 2; get Pdi 0 0 0 3'
+    ended_with 'get Pdi 0 0 0 3 -> 25'
+    reached nvmlDeviceGetPdi 7
+}
+
+@test "a fixed getter is kept whatever the maximum age, and through a setter" {
+    for getter in "${FIXED[@]}"; do
+        preloaded PROPCACHE_MAX_AGE=0 ask-nvml init "get $getter 0" 'set_limit 0 7' "get $getter 0"
+        reached "nvmlDeviceGet$getter" 1
+    done
+}
+
+@test "a live getter follows a change within the maximum age, and a setter at once" {
+    for getter in "${LIVE[@]}"; do
+        same PROPCACHE_MAX_AGE=5ms ask-nvml init "get $getter 0" "set 0 $CLOCK 7" 'sleep_ms 6' "get $getter 0"
+        same ask-nvml init "get $getter 0" 'set_limit 0 7' "repeat 3 get $getter 0"
+        reached "nvmlDeviceGet$getter" 2
+    done
+}
+
+@test "a reading is never cached, however slow it is" {
+    for getter in "${READINGS[@]}"; do
+        same ask-nvml init "repeat 5 get $getter 0"
+        reached "nvmlDeviceGet$getter" 5
+    done
+}
+
+@test "a setter that ends handles ends the fixed answers too" {
+    same ask-nvml init 'get MemoryBusWidth 0' 'set_persistence 0 7' 'get MemoryBusWidth 0'
+    ended_with 'get MemoryBusWidth 0 -> 0 7'
+}
+
+@test "an answer that a setter overtook is not kept" {
+    local getter=nvmlDeviceGetPowerManagementLimit
+    same ask-nvml init "block $getter" 'background get PowerManagementLimit 0' "await $getter" \
+        'set_limit 1 7' "release $getter" join 'repeat 3 get PowerManagementLimit 0'
+    reached $getter 2
+}
+
+@test "nothing is kept while a setter runs" {
+    local setter=nvmlDeviceSetPowerManagementLimit
+    same ask-nvml init "block $setter" 'background set_limit 0 7' "await $setter" \
+        'get PowerManagementLimit 0' "release $setter" join 'get PowerManagementLimit 0'
+    ended_with 'get PowerManagementLimit 0 -> 0 7'
+}
+
+@test "NVML's keys can be skipped by the names that a report prints" {
+    same PROPCACHE_SKIP=NVML_CLOCK_SM ask-nvml init 'repeat 5 max_clock 0 1; max_clock 0 2'
+    reached nvmlDeviceGetMaxClockInfo 6
 }
 
 @test "a maximum clock fails after the last shutdown, and is asked again in the next session" {

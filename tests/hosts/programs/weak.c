@@ -4,12 +4,12 @@
 #include <stdio.h>
 
 #pragma weak cuDeviceGetAttribute
-#pragma weak cuDeviceGetCount
+#pragma weak cuCtxGetDevice
 
 int main(void)
 {
     int value = 0;
-    printf("cuDeviceGetCount is %s\n", cuDeviceGetCount ? "there" : "NULL");
+    printf("cuCtxGetDevice is %s\n", cuCtxGetDevice ? "there" : "NULL");
     if (cuDeviceGetAttribute)
         printf("cuDeviceGetAttribute gives %d\n", cuDeviceGetAttribute(&value, FAKE_CLOCK, 0));
     return value;

@@ -1,4 +1,5 @@
 /* The steps that query from threads in unusual states. */
+#include "loader.h"
 #include "query.h"
 
 #include <dlfcn.h>
@@ -141,4 +142,24 @@ static void *reopen_for_ever(void *library)
 STEP(busy_closing)
 {
     start_thread(reopen_for_ever, NULL);
+}
+
+static void *close_library(void *handle)
+{
+    dlclose(handle);
+    return NULL;
+}
+
+/* Asks while the library's destructor, which must ask for the properties, is held up. */
+STEP(names_while_closing)
+{
+    fake_block("cudaGetDeviceProperties");
+    pthread_t closer = start_thread(close_library, handle_of(step->word));
+    fake_await_blocked("cudaGetDeviceProperties");
+    int code = 0;
+    for (int i = 0; i < 20; i++)
+        code |= cuDeviceGetName(out(), sizeof((struct replies *)0)->name, 1);
+    fake_release("cudaGetDeviceProperties");
+    pthread_join(closer, NULL);
+    say_text(code);
 }

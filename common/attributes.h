@@ -1,0 +1,58 @@
+/* The rows of api/attributes.def as data: what keys are called, and how long their answers hold. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* From the shortest to the longest. An answer has the shorter of its row's and its attribute's. */
+enum lifetime {
+    UNKEPT,
+    LIVE, /* for the maximum age */
+    CARD, /* live too; when it changes, the process is on another card */
+    FIXED,
+    PER_ATTRIBUTE,
+};
+
+enum names { NUMBERED, CUDA_ATTRIBUTE, OPENCL_PARAMETER, NVML_CLOCK, NVML_THRESHOLD };
+
+/* The CUDA attributes that code refers to. Those after the last are always forwarded. */
+enum {
+    CUDA_TEXTURE_ALIGNMENT = 14,
+    CUDA_MULTIPROCESSOR_COUNT = 16,
+    CUDA_MPS_ENABLED = 133,
+    CUDA_LAST_ATTRIBUTE = 255,
+};
+
+struct attribute {
+    uint16_t number;
+    uint8_t names, lifetime;
+    bool is_text;
+    char name[59];
+};
+
+enum {
+#define ATTRIBUTE(...) +1
+#define TEXT_ATTRIBUTE(...) +1
+#define ALIAS(...) +1
+    ATTRIBUTE_ROWS = 0
+#include "api/attributes.def"
+};
+
+/* Aliases come last. */
+extern __attribute__((visibility("hidden"))) const struct attribute attribute_rows[ATTRIBUTE_ROWS];
+
+/* NULL if the table does not list it. */
+const struct attribute *attribute_find(enum names names, unsigned number);
+
+/* Each attribute that can be kept has a slot in a set, such as that of the skipped ones. A CUDA
+ * attribute's slot is its number. All others share the last slot, which is in no set. */
+enum { NO_SLOT = CUDA_LAST_ATTRIBUTE + 1 + ATTRIBUTE_ROWS, ATTRIBUTE_SLOTS };
+unsigned attribute_slot(enum names names, unsigned number);
+
+enum lifetime attribute_lifetime(enum names names, unsigned number);
+
+/* What a report calls it: its name, or else its number. */
+struct attribute_label {
+    char text[64];
+};
+struct attribute_label attribute_label(enum names names, unsigned number);

@@ -1,0 +1,97 @@
+/* The rows of api/functions.def as data, and the lookup of a row by its name. */
+#pragma once
+
+#include "attributes.h"
+
+#include <stddef.h>
+
+enum function {
+#define ROW(kind, name, ...) FN_##name,
+#include "api/functions.def"
+    FUNCTION_COUNT
+};
+
+enum api { CUDA_DRIVER, CUDA_RUNTIME, OPENCL, CNRT, NVML, API_COUNT };
+
+enum function_flag {
+    COUNTED = 1 << 0,     /* counted and timed when recording */
+    INITIALISES = 1 << 1, /* starts a vendor's library */
+    ANSWERED = 1 << 2,    /* may be answered without the real call */
+    OPENS_SESSION = 1 << 3,
+    ENDS_SESSION = 1 << 4, /* ends all answers of its API */
+    ENDS_LIVE = 1 << 5,    /* ends the live ones */
+    ENDS_CURRENT_DEVICE = 1 << 6,
+    ENDS_ANYTHING = ENDS_SESSION | ENDS_LIVE | ENDS_CURRENT_DEVICE,
+};
+
+/* Every function in the table takes integers and pointers alone, and returns a status that is 0
+ * for success. So one type serves to call them all. */
+typedef uintptr_t word;
+enum { ARGUMENT_LIMIT = 8, PARAMETER_LIMIT = 5 };
+
+static inline int call_with(void *function, const word *with)
+{
+    return ((int (*)(word, word, word, word, word, word, word, word))function)(
+        with[0], with[1], with[2], with[3], with[4], with[5], with[6], with[7]);
+}
+
+enum role { NO_ROLE, IS_DEVICE, IS_KEY, IS_SIZE, IS_NUMBER, IS_BUFFER, IS_LENGTH, IS_VERSIONED };
+
+struct parameter {
+    uint8_t role;
+    uint8_t names;          /* of a key */
+    uint8_t keys;           /* how many 32-bit inputs follow the version in a versioned struct */
+    uint8_t offset;         /* where its outputs start */
+    uint16_t size;          /* of the integer, the number or the struct */
+    uint8_t last_attribute; /* the struct holds CUDA's attributes up to this one */
+    bool is_text;
+};
+
+/* The largest buffer that is cached, and the room that a struct of unknown size is given. */
+enum { CAPACITY_LIMIT = 4096 };
+
+/* A versioned struct starts with this plus its size. */
+enum { VERSION_1 = 1 << 24 };
+
+// clang-format off
+#define ANY {NO_ROLE}
+#define DEVICE {IS_DEVICE, .size = 4} /* by its number */
+#define HANDLE {IS_DEVICE, .size = 8}
+#define KEY(its_names) {IS_KEY, .names = (its_names), .size = 4} /* selects the answer */
+#define OUT_32 {IS_NUMBER, .size = 4}
+#define OUT_64 {IS_NUMBER, .size = 8}
+/* A struct's size is learned from the real call. Skipping an attribute in it skips the struct. */
+#define OUT_STRUCT {IS_BUFFER, .size = CAPACITY_LIMIT}
+#define OUT_ATTRIBUTES_TO(last) {IS_BUFFER, .size = CAPACITY_LIMIT, .last_attribute = (last)}
+/* Each size of a buffer has its own answer, so how a driver cuts or pads it does not matter. */
+#define OUT_TEXT {IS_BUFFER, .is_text = true}
+#define OUT_BYTES {IS_BUFFER}
+#define SIZE_32 {IS_SIZE, .size = 4}
+#define SIZE_64 {IS_SIZE, .size = 8}
+#define OUT_LENGTH {IS_LENGTH, .size = 8} /* the size that the buffer needs; may be NULL */
+/* NVML's kind of struct, in its version 1. Other versions are forwarded. */
+#define VERSIONED(...) {IS_VERSIONED, __VA_ARGS__}
+// clang-format on
+
+/* An offset stands for the name, because relocations would cost every process at start-up. */
+struct row {
+    uint16_t name;
+    uint16_t flags;
+    uint8_t api, lifetime;
+    struct parameter parameters[PARAMETER_LIMIT];
+};
+
+extern __attribute__((visibility("hidden"))) const struct row function_rows[FUNCTION_COUNT];
+
+const char *function_name(enum function function);
+
+/* FUNCTION_COUNT if the name is not in the table. */
+enum function function_named(const char *name);
+
+/* In place of strcmp, which a sanitizer may have replaced with one that is not ready. */
+static inline bool names_are_equal(const char *a, const char *b)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    return *a == *b;
+}

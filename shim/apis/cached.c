@@ -1,0 +1,62 @@
+/* The hook of each CACHED row. It is split in three so that a fixed int, the commonest answer,
+ * needs no stack frame: that is a third of such a hit's instructions. */
+#include "calls.h"
+#include "engine/query.h"
+#include "hook.h"
+
+/* With the arguments that a row does not have set to 0, the compiler need not keep them. */
+INLINE word argument(const struct row *row, unsigned index, word value)
+{
+    return row->parameters[index].role ? value : 0;
+}
+
+#define ARGUMENTS(row)                                                                  \
+    argument(row, 0, a), argument(row, 1, b), argument(row, 2, c), argument(row, 3, d), \
+        argument(row, 4, e)
+
+INLINE int finish_hit(const struct row *row, const word *with, void *real, struct answer *answer,
+                      hook *on_miss)
+{
+    struct query query;
+    query_read(&query, row, real, with);
+    if (likely(answer && answer_is_good(&query, answer) && query_give(&query, answer)))
+        return 0;
+    return on_miss(with[0], with[1], with[2], with[3], with[4], real);
+}
+
+/* `finish` takes the answer in place of a fifth argument. */
+INLINE int try_hit(const struct row *row, const word *with, void *real, hook *finish, hook *on_miss)
+{
+    struct query query;
+    query_read(&query, row, real, with);
+    struct answer *answer = query_find(&query);
+    if (!is_one_int(&query) || row->lifetime < FIXED || row->parameters[4].role)
+        return finish_hit(row, with, real, answer, on_miss);
+    if (likely(answer && answer_expiry(answer) == FOREVER))
+        return !query_give(&query, answer);
+    return finish(with[0], with[1], with[2], with[3], (word)answer, real);
+}
+
+#define PARAMETERS word a, word b, word c, word d, word e, void *real
+#define HOOK_CACHE(name, its_hook, lifetime, ...)                                            \
+    static const struct row row_##name = {0, 0, API, lifetime, {__VA_ARGS__}};               \
+    NOINLINE int miss_##name(PARAMETERS)                                                     \
+    {                                                                                        \
+        return call_cached(FN_##name, real, (word[ARGUMENT_LIMIT]){ARGUMENTS(&row_##name)}); \
+    }                                                                                        \
+    NOINLINE int finish_##name(PARAMETERS)                                                   \
+    {                                                                                        \
+        return finish_hit(&row_##name, (word[]){ARGUMENTS(&row_##name)}, real, (void *)e,    \
+                          miss_##name);                                                      \
+    }                                                                                        \
+    int its_hook(PARAMETERS)                                                                 \
+    {                                                                                        \
+        return try_hit(&row_##name, (word[]){ARGUMENTS(&row_##name)}, real, finish_##name,   \
+                       miss_##name);                                                         \
+    }
+#define HOOK_HOOK(...)
+#define HOOK_FORWARD(...)
+#define HOOK_WATCH(...)
+#define ROW(kind, name, its_hook, flags, lifetime, ...) \
+    HOOK_##kind(name, its_hook, lifetime, __VA_ARGS__)
+#include "api/functions.def"

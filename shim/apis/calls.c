@@ -1,0 +1,95 @@
+#include "calls.h"
+
+#include "engine/miss.h"
+#include "mps.h"
+#include "nvml.h"
+#include "opencl.h"
+
+static atomic_bool session_is_open[API_COUNT];
+
+int status_when_absent(enum api api)
+{
+    /* "Not initialised", or in OpenCL "invalid device". */
+    static const int statuses[] = {
+        [CUDA_DRIVER] = 3, [CUDA_RUNTIME] = 3, [OPENCL] = -33, [CNRT] = 632024, [NVML] = 1};
+    return statuses[api];
+}
+
+static bool may_keep(const struct query *query)
+{
+    switch (query->row->api) {
+    case CUDA_DRIVER:
+    case CUDA_RUNTIME:
+        return !mps_can_change(query);
+    case OPENCL:
+        return opencl_is_root_device(query);
+    case CNRT:
+        return session_is_open[CNRT];
+    default:
+        return true;
+    }
+}
+
+static int device_number(const struct subject *subject)
+{
+    switch (function_rows[subject->function].api) {
+    case OPENCL:
+        return opencl_device_number(subject->device);
+    case NVML:
+        return nvml_device_number(subject->real, subject->device);
+    default:
+        return RECORD_NONE;
+    }
+}
+
+INLINE struct subject subject_of(enum function function, void *real, const word *arguments)
+{
+    struct subject subject = {function, .real = real, .device = NO_DEVICE};
+    const struct parameter *parameters = function_rows[function].parameters;
+    for (unsigned i = PARAMETER_LIMIT; i-- > 0;) {
+        bool is_handle = parameters[i].size == sizeof(word);
+        if (parameters[i].role == IS_DEVICE) {
+            subject.device = is_handle ? arguments[i] : (uint32_t)arguments[i];
+            subject.number_of_handle = is_handle ? device_number : NULL;
+        } else if (parameters[i].role == IS_KEY) {
+            subject.attribute = arguments[i];
+            subject.key = &parameters[i];
+        }
+    }
+    return subject;
+}
+
+int call_cached(enum function function, void *real, const word *arguments)
+{
+    struct query query;
+    query_read(&query, &function_rows[function], real, arguments);
+    struct subject subject = subject_of(function, real, arguments);
+    return miss(&query, &subject, may_keep);
+}
+
+static int call_watched(const struct row *row, void *real, const word *arguments)
+{
+    if (row->flags & ENDS_SESSION)
+        session_is_open[row->api] = false;
+    /* A new session also ends the refusals of the time before it. */
+    store_begin_change(row->api, row->flags & ENDS_LIVE);
+    int status = call_with(real, arguments);
+    if (status == 0 && row->flags & OPENS_SESSION)
+        session_is_open[row->api] = true;
+    store_finish_change(row->api);
+    return status;
+}
+
+int call_observed(enum function function, void *real, const word *arguments)
+{
+    const struct row *row = &function_rows[function];
+    struct timing timing = {0};
+    if (row->flags & COUNTED && !process_fast()) {
+        struct subject subject = subject_of(function, real, arguments);
+        miss_admits(function);
+        timing_begin(&timing, &subject);
+    }
+    bool is_watched = row->flags & (OPENS_SESSION | ENDS_SESSION | ENDS_LIVE);
+    return timing_end(&timing,
+                      is_watched ? call_watched(row, real, arguments) : call_with(real, arguments));
+}

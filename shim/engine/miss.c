@@ -1,0 +1,175 @@
+#include "miss.h"
+
+#include "base/say.h"
+#include "loader/exit.h"
+#include "loader/unloads.h"
+#include "probe.h"
+#include "turns.h"
+
+char settings_complaint[256];
+
+bool miss_admits(enum function function)
+{
+    static atomic_bool complained;
+    unsigned reasons = slow_reasons;
+    if (likely(reasons <= SLOW_RECORDING))
+        return !settings.skip_function[function];
+    if (process_started() && *settings_complaint && !atomic_exchange(&complained, true)) {
+        say("%s; nothing is cached", settings_complaint);
+        record_tell_of_failure();
+    }
+    if (!process_may_answer())
+        return false;
+    notice_unloads(); /* another thread may be inside dlclose */
+    return !settings.skip_function[function];
+}
+
+static enum lifetime lifetime_of(const struct query *query)
+{
+    enum lifetime lifetime = query->row->lifetime;
+    unsigned last = query->output.last_attribute;
+    if (!query->is_keepable || (last && memchr(settings.skip_attribute, true, last + 1)))
+        return UNKEPT;
+    if (query->names != NUMBERED) {
+        enum lifetime limit = attribute_lifetime(query->names, query->attribute);
+        bool skipped = settings.skip_attribute[attribute_slot(query->names, query->attribute)];
+        lifetime = skipped ? UNKEPT : limit < lifetime ? limit : lifetime;
+    }
+    return lifetime < FIXED && settings.max_age_ns == 0 ? UNKEPT : lifetime;
+}
+
+/* One call on its way through the slow path. */
+struct miss {
+    const struct query *query;
+    keep_test *may_keep;
+    enum lifetime lifetime;
+    unsigned generation;
+    struct answer *answer; /* or NULL */
+    struct timing timing;
+    bool was_kept;
+};
+
+static bool give_if_good(struct miss *miss)
+{
+    struct answer *answer = miss->answer;
+    if (!answer || !answer_is_good(miss->query, answer) || !query_give(miss->query, answer))
+        return false;
+    timing_note_hit(&miss->timing, load_relaxed(&answer->cost_ns));
+    return true;
+}
+
+/* A first call is cold, which matters only if it is short. A runtime's also starts the driver. */
+static unsigned cost_of(const struct miss *miss, int64_t elapsed_ns)
+{
+    bool is_known = miss->answer && miss->answer->cost_ns;
+    bool is_typical = elapsed_ns >= SLOW_CALL_NS && miss->query->row->api != CUDA_RUNTIME;
+    if (!is_known && !is_typical)
+        return timing_least_cost(probe_for_nothing, (void *)miss->query);
+    return elapsed_ns < UINT32_MAX ? elapsed_ns : UINT32_MAX;
+}
+
+static void keep(struct miss *miss, struct probe *probe)
+{
+    const struct query *query = miss->query;
+    struct reading *reading = &probe->reading;
+    bool was_muted = timing_mute(true);
+    bool first = !miss->answer || answer_expiry(miss->answer) <= EMPTY;
+    if (probe->learned == PROBE_HOLES || (first && !miss->may_keep(query)))
+        *reading = (struct reading){reading->api, reading->generation, .expires = REFUSED};
+    else if (record_wanted && settings.mode == MODE_CACHE)
+        reading->cost_ns = cost_of(miss, probe->elapsed_ns);
+    timing_mute(was_muted);
+    miss->was_kept = exit_watch(query->key.real);
+    if (miss->was_kept && store_keep(query->key, reading) && miss->lifetime == CARD) {
+        store_end_device(CUDA_DRIVER, query->key.device);
+        store_end_device(CUDA_RUNTIME, query->key.device);
+        reading->generation = store_generation(reading->api);
+        store_keep(query->key, reading);
+    }
+}
+
+NOINLINE void compare(struct miss *miss, const struct probe *probe)
+{
+    const struct query *query = miss->query;
+    unsigned char scratch[probe_room(query)];
+    int number = load_relaxed(&miss->answer->number);
+    struct excerpt cached = {&number, sizeof number};
+    struct excerpt real = {&probe->reading.number, sizeof number};
+    enum record_value_kind kind = VALUE_NUMBER;
+    if (query->buffer || query->packed_size > sizeof number) {
+        struct value *value = answer_value(miss->answer);
+        if (!value_copy(value, scratch))
+            return;
+        cached = (struct excerpt){scratch, value->size};
+        real = (struct excerpt){probe->reading.bytes, probe->reading.size};
+        kind = is_text(query) ? VALUE_TEXT : VALUE_BYTES;
+    }
+    if (probe->learned == PROBE_EXACT || probe->status != 0)
+        timing_compare(&miss->timing, miss->lifetime < FIXED, kind, cached, real, probe->status);
+}
+
+/* Calls the real function, and keeps its answer or, if that is a repeat, verifies the kept one. */
+NOINLINE int fetch(struct miss *miss)
+{
+    const struct query *query = miss->query;
+    max_align_t
+        scratch[settings.mode == MODE_PROFILE ? 1 : probe_room(query) / sizeof(max_align_t)];
+    int64_t expires = miss->lifetime >= FIXED ? FOREVER : store_live_expiry();
+    struct probe probe = {.reading = {query->row->api, miss->generation, expires}};
+    if (settings.mode == MODE_PROFILE) { /* which only needs to know what the cache would hold */
+        probe.status = forward_anew(query);
+        probe.learned = probe.status == 0 ? PROBE_EXACT : PROBE_NOTHING;
+    } else {
+        probe_run(query, miss->answer ? answer_value(miss->answer) : NULL, scratch, &probe);
+    }
+
+    if (miss->timing.repeat)
+        compare(miss, &probe);
+    else if (probe.learned != PROBE_NOTHING)
+        keep(miss, &probe);
+    return probe.status;
+}
+
+/* A thread that is fetching an answer waits for no other, and so never for itself. */
+NOINLINE int fetch_in_turn(struct miss *miss)
+{
+    static _Thread_local bool is_fetching;
+    timing_require(&miss->timing);
+    if (settings.mode != MODE_CACHE || is_fetching || wants_new_values)
+        return fetch(miss);
+    is_fetching = true;
+    struct turn turn = turn_take(miss->query->key);
+    miss->answer = store_find(miss->query->key);
+    miss->was_kept = give_if_good(miss);
+    int status = miss->was_kept ? 0 : fetch(miss);
+    turn_end(turn, miss->query->key, miss->was_kept);
+    is_fetching = false;
+    return status;
+}
+
+INLINE int serve(struct miss *miss, enum function function)
+{
+    const struct query *query = miss->query;
+    miss->generation = store_generation(query->row->api);
+    if (!miss_admits(function))
+        return forward_anew(query);
+    miss->lifetime = lifetime_of(query);
+    if (miss->lifetime == UNKEPT)
+        return forward(query);
+    miss->answer = store_find(query->key);
+    if (miss->answer && answer_expiry(miss->answer) == REFUSED)
+        return forward(query);
+    if (settings.mode == MODE_CACHE)
+        return give_if_good(miss) ? 0 : fetch_in_turn(miss);
+    miss->timing.repeat = miss->answer && answer_is_good(query, miss->answer);
+    if (!miss->timing.repeat)
+        return fetch_in_turn(miss);
+    return settings.mode == MODE_PROFILE ? forward(query) : fetch(miss);
+}
+
+int miss(const struct query *query, const struct subject *subject, keep_test *may_keep)
+{
+    struct miss miss = {query, may_keep};
+    timing_begin(&miss.timing, subject);
+    return timing_end(&miss.timing, serve(&miss, subject->function));
+}

@@ -1,0 +1,154 @@
+/* The ways in on aarch64. entry.h says what they do; C cannot promise the jumps that they need.
+ * A jump through x16 is one that "bti c" accepts. */
+#include "base/process.h"
+#include "loader/binding.h"
+#include "loader/thunks.h"
+
+#define BTI_C hint 34
+
+        .text
+        .hidden slow_reasons, export_bindings, thunks
+
+/* dlsym finds its caller by the return address, so the real one must be jumped to, not called. */
+        .globl  dlsym
+        .type   dlsym, %function
+        .p2align 4
+dlsym:  .cfi_startproc
+        BTI_C
+        stp     x1, x30, [sp, -16]!
+        .cfi_def_cfa_offset 16
+        .cfi_offset x30, -8
+        mov     x2, x30                 /* the caller */
+        bl      dlsym_route
+        mov     x16, x0                 /* route.next */
+        mov     x0, x1                  /* route.handle */
+        ldp     x1, x30, [sp], 16
+        .cfi_restore x30
+        .cfi_def_cfa_offset 0
+        br      x16
+        .cfi_endproc
+        .size   dlsym, . - dlsym
+
+.macro address register, symbol
+        adrp    \register, \symbol
+        add     \register, \register, :lo12:\symbol
+.endm
+
+/* Puts the caller's real function in x16, from the binding in x17, as binding_find does. */
+.macro find_real
+        address x9, slow_reasons
+        ldar    w9, [x9]
+        tst     w9, ~SLOW_OFF
+        b.ne    by_export
+        ldr     x16, [x17]
+        cbnz    x16, 3f
+        add     x9, x17, BINDING_CALLERS
+1:      ldar    x11, [x9]
+        cbz     x11, by_export
+        add     x9, x11, CALLER_NEXT
+        add     x13, x11, CALLER_END
+        ldar    x12, [x11]
+        ldar    x13, [x13]
+        ldar    x14, [x11]
+        cmp     x30, x12
+        ccmp    x30, x14, 0, hs
+        ccmp    x30, x13, 2, hs
+        b.hs    1b
+        ldr     x16, [x11, CALLER_REAL]
+        cbz     x16, by_export
+3:
+.endm
+
+        .p2align 4
+to_real:
+        .cfi_startproc
+        find_real
+        br      x16
+
+to_hook:                                /* which is in x10 */
+        find_real
+        mov     x5, x16
+        mov     x16, x10
+        br      x16
+
+        .globl  thunk_without_hook
+        .hidden thunk_without_hook
+thunk_without_hook:
+        BTI_C
+        mov     x5, x10
+        address x16, enter_by_thunk
+        b       gather
+by_export:
+        address x16, enter_by_export
+gather:                                 /* calls x16 with x17, the arguments and the caller */
+        stp     x29, x30, [sp, -80]!
+        .cfi_def_cfa_offset 80
+        .cfi_offset x29, -80
+        .cfi_offset x30, -72
+        mov     x29, sp
+        stp     x0, x1, [sp, 16]
+        stp     x2, x3, [sp, 32]
+        stp     x4, x5, [sp, 48]
+        stp     x6, x7, [sp, 64]
+        mov     x0, x17
+        add     x1, sp, 16
+        mov     x2, x30
+        blr     x16
+        ldp     x29, x30, [sp], 80
+        .cfi_restore x29
+        .cfi_restore x30
+        .cfi_def_cfa_offset 0
+        ret
+        .cfi_endproc
+
+.macro FORWARD binding, hook
+        BTI_C
+        address x17, \binding
+        b       to_real
+.endm
+
+.macro WATCH binding, hook
+        BTI_C
+        address x17, \binding
+        b       by_export
+.endm
+
+.macro HOOK binding, hook
+        BTI_C
+        address x17, \binding
+        ldr     x5, [x17]
+        cbz     x5, 1f
+        b       \hook
+1:      address x10, \hook
+        b       to_hook
+.endm
+
+#include "exports.inc"
+
+        .globl  thunk_code, thunk_code_end
+        .hidden thunk_code, thunk_code_end
+        .p2align 4
+thunk_code:
+        .cfi_startproc
+        .set    thunk, 0
+        .rept   THUNK_COUNT
+        BTI_C
+        address x17, thunks+thunk*THUNK_SIZE
+        mov     x10, x5
+        ldp     x16, x5, [x17]          /* the target and the real function */
+        br      x16
+        .set    thunk, thunk + 1
+        .endr
+        .cfi_endproc
+thunk_code_end:
+
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+        .pushsection .note.gnu.property, "a"
+        .p2align 3
+        .long   4, 16, 5                /* NT_GNU_PROPERTY_TYPE_0 */
+        .asciz  "GNU"
+        .long   0xc0000000, 4, 1, 0     /* GNU_PROPERTY_AARCH64_FEATURE_1_AND: BTI */
+        .popsection
+#endif
+
+        .section .note.GNU-stack, "", %progbits

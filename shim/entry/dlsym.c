@@ -1,0 +1,99 @@
+/* Decides what a dlsym gives.
+ *
+ * Sanitizers and allocators call dlsym while they start, before any constructor. So the way of an
+ * unrelated name is not instrumented, and calls nothing that they could have replaced. */
+#include "entry.h"
+#include "loader/next.h"
+#include "loader/scope.h"
+#include "loader/unloads.h"
+#include "start.h"
+
+#include <dlfcn.h>
+
+static void *(*_Atomic next_dlsym)(void *handle, const char *name);
+
+/* Few characters occur in each of the first four places of "dlclose" and the table's names.
+ * That rules out nearly all other names in a nanosecond or two. */
+#define BIT(character) (1ULL << ((character)&63))
+
+INLINE bool may_be_in_table(const char *name)
+{
+    // clang-format off
+    static const uint64_t allowed[] = {
+        BIT('d')
+#define ROW(kind, name, ...) | BIT(#name[0])
+#include "api/functions.def"
+      , BIT('l')
+#define ROW(kind, name, ...) | BIT(#name[1])
+#include "api/functions.def"
+      , BIT('c')
+#define ROW(kind, name, ...) | BIT(#name[2])
+#include "api/functions.def"
+      , BIT('l')
+#define ROW(kind, name, ...) | BIT(#name[3])
+#include "api/functions.def"
+    };
+    // clang-format on
+    return name && BIT(name[0]) & allowed[0] && BIT(name[1]) & allowed[1] &&
+           BIT(name[2]) & allowed[2] && BIT(name[3]) & allowed[3];
+}
+
+static void *next_dlclose(void)
+{
+    static void *_Atomic next;
+    if (!next)
+        next = next_definition("dlclose");
+    return next;
+}
+
+/* The first look tells the objects that this call may unload from those that come meanwhile. */
+static int close_and_notice(void *handle)
+{
+    int (*next)(void *) = next_dlclose();
+    process_pause(); /* destructors must see their library's own answers as it shuts down */
+    if (libraries)
+        notice_unloads();
+    int status = next(handle);
+    if (libraries)
+        notice_unloads();
+    process_resume();
+    return status;
+}
+
+EXPORTED int dlclose(void *handle) __attribute__((alias("close_and_notice")));
+
+static void *give_back(void *result, const char *name)
+{
+    return result;
+}
+
+/* A failed search of the default scope is made again from the caller's frame, because dlerror then
+ * names the caller. */
+NOINLINE struct dlsym_route route_with_care(void *handle, const char *name, const void *caller)
+{
+    if (!next_dlsym)
+        next_dlsym = next_definition("dlsym");
+    struct dlsym_route untouched = {next_dlsym, handle};
+    if (handle == RTLD_NEXT || !may_be_in_table(name))
+        return untouched;
+    if (handle != RTLD_DEFAULT && names_are_equal(name, "dlclose")) { /* as Python unloads */
+        void *found = untouched.next(handle, name);
+        return (struct dlsym_route){give_back, found == next_dlclose() ? close_and_notice : found};
+    }
+    enum function function = function_named(name);
+    if (function == FUNCTION_COUNT || !lookup_is_intercepted(function) ||
+        (handle == RTLD_DEFAULT && !scope_is_shared(caller, name)))
+        return untouched;
+    void *real = untouched.next(handle, name);
+    if (!real && handle == RTLD_DEFAULT)
+        return untouched;
+    return (struct dlsym_route){give_back, real ? lookup_result(function, real) : NULL};
+}
+
+struct dlsym_route dlsym_route(void *handle, const char *name, const void *caller)
+{
+    void *(*next)(void *, const char *) = load_relaxed(&next_dlsym);
+    if (likely(next && !may_be_in_table(name)))
+        return (struct dlsym_route){next, handle};
+    return route_with_care(handle, name, caller);
+}

@@ -1,0 +1,81 @@
+#include "entry.h"
+
+#include "apis/calls.h"
+#include "engine/miss.h"
+#include "start.h"
+
+struct binding export_bindings[VERSION_SLOTS][FUNCTION_COUNT];
+
+static hook *hook_of(enum function function)
+{
+#define HOOK_OF_CACHE(name, its_hook) \
+    case FN_##name:                   \
+        return its_hook;
+#define HOOK_OF_HOOK HOOK_OF_CACHE
+#define HOOK_OF_FORWARD(...)
+#define HOOK_OF_WATCH(...)
+    switch (function) { // NOLINTBEGIN(bugprone-branch-clone): functions may share a hook
+#define ROW(kind, name, its_hook, ...) HOOK_OF_##kind(name, its_hook)
+#include "api/functions.def"
+    default: // NOLINTEND(bugprone-branch-clone)
+        return NULL;
+    }
+}
+
+static const char *version_of(enum api api, unsigned slot)
+{
+#define VERSION_IF(its_slot, version, its_api)  \
+    if (api == (its_api) && slot == (its_slot)) \
+        return version;
+    CUDA_RUNTIME_VERSIONS(VERSION_IF, CUDA_RUNTIME)
+    OPENCL_VERSIONS(VERSION_IF, OPENCL)
+    return UNVERSIONED;
+}
+
+static int enter(enum function function, void *real, const word *with)
+{
+    hook *its_hook = hook_of(function);
+    return its_hook ? its_hook(with[0], with[1], with[2], with[3], with[4], real)
+                    : call_observed(function, real, with);
+}
+
+int enter_by_export(struct binding *binding, const word *arguments, const void *caller)
+{
+    unsigned index = ((uintptr_t)binding - (uintptr_t)export_bindings) / sizeof *binding;
+    enum function function = index % FUNCTION_COUNT;
+    enum api api = function_rows[function].api;
+    start();
+    void *real = binding_find(binding, caller, function_name(function),
+                              version_of(api, index / FUNCTION_COUNT), NULL);
+    return real ? enter(function, real, arguments) : status_when_absent(api);
+}
+
+int enter_by_thunk(struct thunk *thunk, const word *arguments)
+{
+    start();
+    return call_observed(thunk->function, load_relaxed(&thunk->real), arguments);
+}
+
+bool lookup_is_intercepted(enum function function)
+{
+    unsigned flags = function_rows[function].flags;
+    bool is_needed = (flags & ~(COUNTED | INITIALISES)) || hook_of(function);
+    if (!start()) /* too early to know, and a thunk forwards if it must */
+        return is_needed;
+    /* A bad setting needs a query in order to be reported. */
+    return (settings.mode != MODE_OFF || *settings_complaint) && (is_needed || record_wanted);
+}
+
+void *lookup_result(enum function function, void *real)
+{
+    if (address_is_ours(real))
+        return real;
+    struct thunk *thunk =
+        thunk_for(function, real, (void *)hook_of(function) ?: (void *)thunk_without_hook);
+    if (thunk)
+        return (char *)thunk_code + (thunk_code_end - thunk_code) / THUNK_COUNT * (thunk - thunks);
+    /* Calls through `real` will not be seen, so answers that they could end must not be used. */
+    if (function_rows[function].flags & ENDS_ANYTHING)
+        slow_reasons |= SLOW_OFF;
+    return real;
+}

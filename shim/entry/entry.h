@@ -1,0 +1,33 @@
+/* The ways in: exports, thunks and dlsym. Their first instructions are in assembly, one file for
+ * each processor, and this is what those call and define.
+ *
+ * A call of a function that has a hook jumps there, with the real function as a sixth argument. One
+ * that is only timed jumps to the real function. Any other case gathers the arguments in an array,
+ * and comes to enter_by_export or enter_by_thunk. */
+#pragma once
+
+#include "api/versions.h"
+#include "apis/hook.h"
+#include "loader/binding.h"
+#include "loader/thunks.h"
+
+extern HIDDEN struct binding export_bindings[VERSION_SLOTS][FUNCTION_COUNT];
+
+int enter_by_export(struct binding *binding, const word *arguments, const void *caller);
+int enter_by_thunk(struct thunk *thunk, const word *arguments);
+
+/* The thunks' code, and the target of one whose function has no hook. */
+extern HIDDEN const char thunk_code[], thunk_code_end[], thunk_without_hook[];
+
+/* Whether lookups of this function lead here, with the present settings. */
+bool lookup_is_intercepted(enum function function);
+
+/* What such a lookup gives: a thunk, or `real` itself if there is none to be had. */
+void *lookup_result(enum function function, void *real);
+
+/* dlsym jumps to `next`, with `handle` and the name as its arguments. */
+struct dlsym_route {
+    void *(*next)(void *handle, const char *name);
+    void *handle;
+};
+struct dlsym_route dlsym_route(void *handle, const char *name, const void *caller);

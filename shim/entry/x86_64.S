@@ -1,0 +1,143 @@
+/* The ways in on x86-64. entry.h says what they do; C cannot promise the jumps that they need. */
+#include "base/process.h"
+#include "loader/binding.h"
+#include "loader/thunks.h"
+
+#include <cet.h>
+
+        .text
+        .hidden slow_reasons, export_bindings, thunks
+
+/* dlsym finds its caller by the return address, so the real one must be jumped to, not called. */
+        .globl  dlsym
+        .type   dlsym, @function
+        .p2align 4
+dlsym:  .cfi_startproc
+        _CET_ENDBR
+        mov     (%rsp), %rdx            /* the caller */
+        push    %rsi
+        .cfi_adjust_cfa_offset 8
+        call    dlsym_route
+        pop     %rsi
+        .cfi_adjust_cfa_offset -8
+        mov     %rdx, %rdi              /* route.handle */
+        jmp     *%rax                   /* route.next */
+        .cfi_endproc
+        .size   dlsym, . - dlsym
+
+/* Puts the caller's real function in %rax, from the binding in %r11, as binding_find does. */
+.macro find_real
+        testl   $~SLOW_OFF, slow_reasons(%rip)
+        jnz     by_export
+        mov     (%r11), %rax
+        test    %rax, %rax
+        jnz     3f
+        mov     BINDING_CALLERS(%r11), %rax
+        push    %rcx
+        .cfi_adjust_cfa_offset 8
+        mov     8(%rsp), %rcx           /* the caller */
+1:      test    %rax, %rax
+        jz      2f
+        cmp     (%rax), %rcx
+        jb      4f
+        cmp     CALLER_END(%rax), %rcx
+        jae     4f
+        cmp     (%rax), %rcx
+        jb      4f
+        mov     CALLER_REAL(%rax), %rax
+2:      pop     %rcx
+        .cfi_adjust_cfa_offset -8
+        test    %rax, %rax
+        jz      by_export
+3:
+.endm
+
+.macro next_caller
+        .cfi_adjust_cfa_offset 8
+4:      mov     CALLER_NEXT(%rax), %rax
+        jmp     1b
+        .cfi_adjust_cfa_offset -8
+.endm
+
+        .p2align 6
+to_real:
+        .cfi_startproc
+        find_real
+        jmp     *%rax
+        next_caller
+
+        .p2align 4
+to_hook:                                /* which is in %r10 */
+        find_real
+        mov     %rax, %r9
+        jmp     *%r10
+        next_caller
+
+        .globl  thunk_without_hook
+        .hidden thunk_without_hook
+thunk_without_hook:
+        _CET_ENDBR
+        mov     %r10, %r9
+        lea     enter_by_thunk(%rip), %rax
+        jmp     gather
+by_export:
+        lea     enter_by_export(%rip), %rax
+gather:                                 /* calls %rax with %r11, the arguments and the caller */
+        sub     $8, %rsp
+        .cfi_adjust_cfa_offset 8
+        .irp    argument, 24(%rsp), 24(%rsp), %r9, %r8, %rcx, %rdx, %rsi, %rdi
+        pushq   \argument
+        .cfi_adjust_cfa_offset 8
+        .endr
+        mov     %r11, %rdi
+        mov     %rsp, %rsi
+        mov     72(%rsp), %rdx
+        call    *%rax
+        add     $72, %rsp
+        .cfi_adjust_cfa_offset -72
+        ret
+        .cfi_endproc
+
+.macro FORWARD binding, hook
+        _CET_ENDBR
+        lea     \binding(%rip), %r11
+        jmp     to_real
+.endm
+
+.macro WATCH binding, hook
+        _CET_ENDBR
+        lea     \binding(%rip), %r11
+        jmp     by_export
+.endm
+
+.macro HOOK binding, hook
+        _CET_ENDBR
+        mov     \binding(%rip), %r9
+        test    %r9, %r9
+        jnz     \hook
+        lea     \binding(%rip), %r11
+        lea     \hook(%rip), %r10
+        jmp     to_hook
+.endm
+
+#include "exports.inc"
+
+        .globl  thunk_code, thunk_code_end
+        .hidden thunk_code, thunk_code_end
+        .p2align 6
+thunk_code:
+        .cfi_startproc
+        .set    thunk, 0
+        .rept   THUNK_COUNT
+        _CET_ENDBR
+        lea     thunks+thunk*THUNK_SIZE(%rip), %r11
+        mov     %r9, %r10
+        mov     THUNK_REAL(%r11), %r9
+        jmp     *(%r11)
+        .p2align 3
+        .set    thunk, thunk + 1
+        .endr
+        .cfi_endproc
+thunk_code_end:
+
+        .section .note.GNU-stack, "", %progbits

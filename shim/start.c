@@ -1,0 +1,98 @@
+#include "start.h"
+
+#include "apis/current_device.h"
+#include "base/lock.h"
+#include "base/memory.h"
+#include "engine/miss.h"
+#include "engine/turns.h"
+#include "loader/unloads.h"
+#include "record/record.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+
+static atomic_bool loaded, starting;
+
+/* The pause covers other libraries' fork handlers, which may run before ours. */
+static void before_fork(void)
+{
+    process_pause();
+    lock_before_fork();
+}
+
+static void after_fork_in_parent(void)
+{
+    lock_after_fork(false);
+    process_resume();
+}
+
+/* Other threads may have been halfway through anything, so their work is dropped, not mended. */
+static void after_fork_in_child(void)
+{
+    lock_after_fork(true);
+    memory_abandon();
+    store_abandon();
+    turns_abandon();
+    current_device_forget();
+    record_abandon();
+    process_after_fork();
+    process_resume();
+}
+
+static void after_unload(const struct library *library, bool is_gone)
+{
+    store_end_library(library->start, library->end, is_gone);
+    if (library->tells_current_device)
+        current_device_forget();
+}
+
+static void read_settings(void)
+{
+    bool are_good =
+        settings_from_environment(&settings, settings_complaint, sizeof settings_complaint);
+    if (!are_good || settings.record)
+        record_note_run();
+    /* In every mode: forwarding needs the real functions, and finding those takes locks too. */
+    bool can_fork = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+    if (!are_good || settings.mode == MODE_OFF || !can_fork) {
+        settings.mode = MODE_OFF;
+        slow_reasons |= SLOW_OFF;
+        return;
+    }
+    unloads_listener = after_unload;
+    if (settings.stats == STATS_UNSET)
+        settings.stats = settings.mode != MODE_CACHE && !settings.record ? STATS_ON : STATS_OFF;
+    record_wanted = settings.record || settings.stats == STATS_ON;
+    if (record_wanted)
+        record_prepare();
+    if (record_wanted || settings.mode != MODE_CACHE)
+        slow_reasons |= SLOW_RECORDING;
+}
+
+bool start_now(void)
+{
+    /* There is no environment yet in a preinit function or an ifunc resolver. */
+    if ((!environ && !loaded) || atomic_exchange(&starting, true))
+        return false;
+    int saved_errno = errno;
+    read_settings();
+    slow_reasons &= ~SLOW_UNSTARTED;
+    errno = saved_errno;
+    return true;
+}
+
+/* Early, because programs clear their environment and change directory. */
+__attribute__((constructor)) static void on_load(void)
+{
+    loaded = true;
+    if (start() && record_wanted)
+        record_load_unwinder();
+}
+
+/* A library that was first asked from a constructor is torn down among the destructors. */
+__attribute__((destructor)) static void on_exit_of_process(void)
+{
+    slow_reasons |= SLOW_OFF;
+    record_finish();
+}

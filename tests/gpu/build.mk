@@ -1,0 +1,42 @@
+# The programs of tests/gpu/check-gpu.sh.
+
+NVCC ?= $(shell command -v nvcc)
+
+KIT_TRANSCRIPT := $(KIT_DEVICE) $(BUILD)/obj/kit/tests/gpu/transcript.o
+KIT_STATES := $(KIT_TRANSCRIPT) $(BUILD)/obj/kit/tests/gpu/states.o
+CHECK_PROGRAMS := $(addprefix $(KIT)/check/,find_gpu driver nvml opencl)
+
+$(KIT)/check/find_gpu: $(BUILD)/obj/kit/tests/gpu/find_gpu.o $(KIT_DEVICE)
+$(KIT)/check/driver: $(BUILD)/obj/kit/tests/gpu/driver_survey.o $(KIT_STATES) $(FAKES)/libcuda.so.1
+$(KIT)/check/opencl: $(BUILD)/obj/kit/tests/gpu/opencl.o $(KIT_TRANSCRIPT) $(KIT)/lib/libOpenCL.so.1
+$(KIT)/check/nvml: $(BUILD)/obj/kit/tests/gpu/nvml_survey.o $(KIT_TRANSCRIPT)
+$(CHECK_PROGRAMS):
+	$(call KIT_LINK)
+
+lint-tidy $(BUILD)/obj/kit/tests/gpu/nvml_survey.o: $(BUILD)/include/nvml_getters.h
+$(BUILD)/include/nvml_getters.h: tests/table/nvml_getters.py tests/table/prototypes.py | $(DEPS)/cuda13
+	mkdir -p $(@D) && python3 -B $< $(CUDART_13)/include >$@
+
+$(RUNTIMES:%=$(KIT)/check/%): $(KIT)/check/%: tests/gpu/runtime_survey.c $(KIT_STATES) | $(WHEELS)
+	$(call LINK_WITH_RUNTIME,$*)
+$(KIT)/check/static-fake: $(RUNTIME_static-fake)
+
+$(KIT)/check/launches: tests/gpu/launches.cu
+	mkdir -p $(@D) && $(NVCC) -g -o $@ $<
+
+CHECK_SOURCES := $(patsubst tests/gpu/%,$(KIT)/check/%,$(wildcard tests/gpu/*.py tests/gpu/*.cu tests/gpu/*.txt))
+$(CHECK_SOURCES): $(KIT)/check/%: tests/gpu/%
+	install -D -m 644 $< $@
+
+$(KIT)/check-gpu.sh: tests/gpu/check-gpu.sh
+	install -D $< $@
+
+KIT_FILES += $(KIT)/check-gpu.sh $(CHECK_SOURCES) $(CHECK_PROGRAMS) $(RUNTIMES:%=$(KIT)/check/%)
+
+.PHONY: kit-files gpu-kit check-gpu
+kit-files: $(KIT_FILES)
+
+gpu-kit: kit-files $(if $(NVCC),$(KIT)/check/launches) ## put the check and the benchmarks in build/gpu, to copy elsewhere
+
+check-gpu: gpu-kit ## compare every answer with and without the library, on this machine's GPU
+	$(KIT)/check-gpu.sh

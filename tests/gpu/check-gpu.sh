@@ -1,0 +1,255 @@
+#!/usr/bin/env bash
+# Checks on a real GPU that programs see the same with and without the library. It needs only the
+# directory that `make gpu-kit` builds, and it changes no setting of the GPU.
+# shellcheck disable=SC2317 # the checks are called by name
+set -uo pipefail
+
+all_checks=(cuda opencl nvml nvcc pytorch frameworks command)
+usage="usage: check-gpu.sh [--simulated] [--kit DIR] [--logs DIR] [CHECK...]
+  --simulated  use the fake libraries, which proves nothing about a GPU
+  --kit DIR    what \`make gpu-kit\` built; by default this script's directory, or build/gpu
+  --logs DIR   keep every program's output
+  CHECK        all by default: ${all_checks[*]}"
+
+give_up() {
+    echo "$*" >&2
+    exit 2
+}
+
+passed=0 failed=0 skipped=0
+pass() { ((++passed)) && echo "ok       $*"; }
+skip() { ((++skipped)) && echo "skipped  $*"; }
+
+# fail WHAT [DETAILS]
+fail() {
+    ((++failed))
+    echo "FAILED   $1"
+    [[ -z ${2:-} ]] || head -n 12 <<<"$2" | cut -c 1-200 | sed 's/^/         | /'
+    return 1
+}
+
+# run LOG [NAME=VALUE...] COMMAND...: must succeed. Its output goes to $logs/LOG.out and .err.
+run() {
+    timeout --kill-after=5 90 env "${@:2}" >"$logs/$1.out" 2>"$logs/$1.err" </dev/null ||
+        fail "$1: exit status $? from ${*:2}" "$(tail -n 8 "$logs/$1.err")"
+}
+
+# run_both LOG COMMAND...: side by side, into LOG.plain and LOG.cached.
+run_both() {
+    run "$1.plain" "${@:2}" &
+    run "$1.cached" LD_PRELOAD="$library" PROPCACHE_STATS=1 "${@:2}"
+    local status=$?
+    wait $! || { ((++failed)) && return 1; }
+    return $status
+}
+
+# expect_nothing WHAT DIFFERENCES
+expect_nothing() {
+    if [[ -z $2 ]]; then pass "$1"; else fail "$1" "$2"; fi
+}
+
+# expect_text WHAT FILE PATTERN
+expect_text() {
+    if grep -qE "$3" "$2"; then pass "$1"; else fail "$1" "no \"$3\" in:"$'\n'"$(tail -n 11 "$2")"; fi
+}
+
+# expect_verdict COMMAND...: it prints what it found, and fails if that is wrong.
+expect_verdict() {
+    local verdict
+    if verdict=$("$@" 2>&1); then pass "$verdict"; else fail "$verdict"; fi
+}
+
+# expect_hits LOG FUNCTION...: without hits, the same answers would prove nothing.
+expect_hits() {
+    local function
+    for function in "${@:2}"; do
+        expect_text "$1: hits of $function" "$logs/$1.cached.err" \
+            "^propcache: $function(_v2)?: .* [1-9][0-9,]* hits?"
+    done
+}
+
+# same_output LOG COMMAND...
+same_output() {
+    run_both "$@" || return
+    expect_nothing "$1: the same output" \
+        "$([[ -s $logs/$1.plain.out ]] || echo 'no output' && diff "$logs/$1".{plain,cached}.out)"
+}
+
+# available WHAT TOOL...: each is a file of the kit, a command, or "import MODULE".
+available() {
+    local tool
+    [[ -z $simulated ]] || { skip "$1: needs a GPU" && return 1; }
+    for tool in "${@:2}"; do
+        case $tool in
+        import*) python3 -c "import importlib.util as u; exit(not u.find_spec('${tool#* }'))" ;;
+        *) command -v "$tool" ;;
+        esac &>/dev/null || { skip "$1: needs ${tool#import }" && return 1; }
+    done
+}
+
+# The transcript's lines begin with the state. In a host callback the driver may refuse a call that
+# the cache answers: the one known difference. The answer must then be the ordinary one.
+compare_states() {
+    awk -F '\t' '
+        function without_state(line) { return substr(line, index(line, "\t")) }
+        FILENAME == ARGV[1] {
+            plain[++count] = $0
+            if ($1 == "ordinary") ordinary[without_state($0)] = 1
+            next
+        }
+        $0 == plain[++seen] { next }
+        { split(plain[seen], real, "\t") }
+        $1 == "host callback" && real[3] == 800 && without_state($0) in ordinary { next }
+        {
+            for (at = 1; at <= length($4) && substr($4, at, 2) == substr(real[4], at, 2);) at += 2
+            printf "%s: %s gave %s, not %s; at byte %d: %s, not %s\n", $1, $2, $3, real[3],
+                at / 2, substr($4, at, 16), substr(real[4], at, 16)
+        }
+        END { if (seen != count || !count) printf "%d answers, not %d\n", seen, count }
+    ' "$logs/$1".{plain,cached}.out
+}
+
+check_cuda() {
+    local program state programs=(driver shared-{11,12,13} static-{11,12,13})
+    [[ -z $simulated ]] || programs=(driver shared-{11,12,13} static-fake)
+    for program in "${programs[@]}"; do
+        [[ -x check/$program ]] || { skip "$program: not in the kit" && continue; }
+        run_both "$program" "check/$program" || continue
+        local states=$logs/$program.states
+        grep -v ^skipped "$logs/$program.plain.out" | cut -f 1 >"$states"
+        expect_nothing "$program: the same $(wc -l <"$states") answers in $(uniq "$states" | wc -l) states" \
+            "$(compare_states "$program")"
+        while read -r _ state; do
+            skip "$program: $state, which this driver cannot do"
+        done < <(grep ^skipped "$logs/$program.plain.out")
+        expect_hits "$program" cuDeviceGetAttribute
+        case $program in
+        driver) expect_hits driver cuDeviceGet{Properties,Name,PCIBusId} ;;
+        shared-*) expect_hits "$program" cudaGetDevice{,Properties} ;;
+        esac
+    done
+}
+
+check_opencl() {
+    # Many containers have NVIDIA's OpenCL, but do not name it to the ICD loader.
+    local icd=libnvidia-opencl.so.1
+    if [[ -z $simulated && -n $(LD_PRELOAD=$icd env true 2>&1) ]]; then
+        skip "opencl: needs $icd"
+    else
+        same_output opencl OCL_ICD_FILENAMES=$icd check/opencl && expect_hits opencl clGetDeviceInfo
+    fi
+}
+
+# The transcript of all getters, with the bytes of readings left out.
+without_readings() {
+    awk -F '\t' -v readings="$(grep -v '^#' check/nvml_readings.txt | paste -sd '|')" \
+        '{ print $1, $2, $3, ($2 ~ "(" readings ")(_v[0-9]|V)? " ? "" : $4) }' "$logs/$1.out"
+}
+
+check_nvml() {
+    # One after the other: some getters give the number of processes that use the GPU.
+    if run getters.plain check/nvml &&
+        run getters.cached LD_PRELOAD="$library" PROPCACHE_STATS=1 check/nvml; then
+        expect_nothing "getters: the same from $(cut -f 2 "$logs/getters.plain.out" | cut -d ' ' -f 1 | sort -u | wc -l) of NVML's" \
+            "$(diff <(without_readings getters.plain) <(without_readings getters.cached))"
+        expect_hits getters nvmlDeviceGet{MemoryBusWidth,EccMode,MinMaxClockOfPState,ClockOffsets,PerformanceModes,Pdi}
+    fi
+    available "the profile of a monitor" 'import pynvml' ./propcache &&
+        run monitor ./propcache profile --format json --output "$logs/monitor.json" -- python3 check/monitor.py &&
+        expect_verdict python3 check/monitor.py "$logs"/monitor.{out,json}
+    available nvidia-ml-py 'import pynvml' && same_output nvidia-ml-py python3 check/nvml.py &&
+        expect_hits nvidia-ml-py nvmlDeviceGetMaxClockInfo
+    available nvidia-smi nvidia-smi && same_output nvidia-smi nvidia-smi --format=csv \
+        --query-gpu=name,uuid,pci.bus_id,memory.total,compute_mode,clocks.max.sm,clocks.max.memory &&
+        run nvidia-smi.all LD_PRELOAD="$library" nvidia-smi -q && pass "nvidia-smi -q runs"
+}
+
+check_nvcc() {
+    available "nvcc's static build" check/launches || return
+    same_output nvcc check/launches && expect_hits nvcc cuDeviceGetAttribute
+    available compute-sanitizer compute-sanitizer &&
+        same_output compute-sanitizer compute-sanitizer --error-exitcode 1 check/launches &&
+        expect_hits compute-sanitizer cuDeviceGetAttribute
+}
+
+check_pytorch() {
+    available "PyTorch's training" 'import torch' || return
+    same_output training python3 check/train.py && expect_hits training cudaGetDevice
+    available "PyTorch's profile" ./propcache &&
+        run training.profile ./propcache profile -- python3 check/train.py &&
+        expect_text "profile: nothing to gain for PyTorch" "$logs/training.profile.err" 'nothing to gain'
+}
+
+# expect_site LOG FILE COMMENT: the report names the line of check/FILE that ends in the comment.
+expect_site() {
+    local line
+    line=$(grep -n " $3\$" "check/$2" | cut -d : -f 1)
+    expect_text "profile: names $2:$line, $3" "$logs/$1.err" "$2:$line\b"
+}
+
+check_frameworks() {
+    available "CuPy and Triton with PyTorch" 'import '{torch,cupy,triton} || return
+    same_output frameworks python3 check/together.py && expect_hits frameworks cuDeviceGetAttribute
+    available "their profile" ./propcache &&
+        run frameworks.profile ./propcache profile -- python3 check/together.py || return
+    expect_site frameworks.profile together.py "Triton's query"
+    expect_site frameworks.profile together.py "CuPy's query"
+}
+
+check_prediction() {
+    local program=(check/launches 6000)
+    run predicted ./propcache profile --format json --output "$logs/predicted.json" -- "${program[@]}" &&
+        run measured ./propcache compare --runs 3 --format json --output "$logs/measured.json" \
+            -- "${program[@]}" || return
+    expect_verdict python3 check/prediction.py "$logs"/{predicted,measured}.json
+}
+
+check_command() {
+    [[ -x propcache ]] || { skip "the command: not in the kit" && return; }
+    run doctor ./propcache doctor &&
+        expect_text "doctor: times the queries" "$logs/doctor.out" cuDeviceGetAttribute
+    run verify ./propcache verify -- bench/shared-12 current 300 &&
+        expect_text "verify: no answer would be wrong" "$logs/verify.err" 'Caching is safe'
+    available "the command on nvcc's static build" check/launches python3 || return
+    run doctor.nvcc ./propcache doctor check/launches &&
+        expect_text "doctor: sees the static runtime" "$logs/doctor.nvcc.out" static
+    run nvcc.profile ./propcache profile -- check/launches &&
+        expect_site nvcc.profile launches.cu "the slow query"
+    check_prediction
+}
+
+kit=$(dirname "$0") logs='' simulated='' checks=()
+[[ -d $kit/check ]] || kit=$kit/../../build/gpu
+while (($#)); do
+    case ${1,,} in
+    --simulated) simulated=' (simulated)' ;;
+    --kit) kit=${2:?$usage} && shift ;;
+    --logs) logs=${2:?$usage} && shift ;;
+    --help) echo "$usage" && exit ;;
+    *)
+        [[ " ${all_checks[*]} " == *" ${1,,} "* ]] || give_up "$1 is no option and no check"$'\n'"$usage"
+        checks+=("${1,,}")
+        ;;
+    esac
+    shift
+done
+((${#checks[@]})) || checks=("${all_checks[@]}")
+
+scratch=$(mktemp -d) || exit 2
+trap 'rm -rf "$scratch"' EXIT
+mkdir -p "${logs:=$scratch}" && logs=$(realpath "$logs") || exit 2
+[[ -x $kit/check/driver ]] || give_up "$kit is no kit: run \`make gpu-kit\`, or give --kit"
+cd "$kit" || exit 2
+
+# Relative, because the loader splits its lists at spaces and colons.
+library=./libpropcache.so
+unset "${!PROPCACHE_@}" LD_PRELOAD
+[[ -z $simulated ]] || export LD_LIBRARY_PATH=fakes:fakes/opencl
+gpu=$(check/find_gpu) || give_up "There is no NVIDIA driver or GPU here. --simulated uses the fakes."
+
+echo "On $gpu$simulated"
+for check in "${checks[@]}"; do
+    "check_$check"
+done
+echo "$passed passed, $failed failed, $skipped skipped, in $SECONDS s$simulated"
+((failed == 0))

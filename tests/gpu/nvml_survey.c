@@ -1,0 +1,92 @@
+/* Calls every getter of NVML: before its start, in two sessions, and after each. It calls no
+ * setter. Each line has the code, and a checksum of all that the call could write. */
+#include "device.h"
+#include "transcript.h"
+
+#define NVML_NO_UNVERSIONED_FUNC_DEFS
+#include <nvml.h>
+
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_ARGUMENTS = 8, ROOM = 1 << 18, KEYS = 3 };
+
+/* What to pass. A struct may hold pointers, and so starts as zeros. */
+enum { ZERO, THE_DEVICE, EACH_KEY, TEXT_SIZE, OUTPUT, COUNT, ZEROED };
+#define VERSIONED(size) (1 << 24 | (size))
+
+static const struct getter {
+    const char *name;
+    unsigned arguments[MOST_ARGUMENTS];
+} getters[] = {
+#define GETTER(name, ...) {#name, {__VA_ARGS__}},
+#include "nvml_getters.h"
+};
+
+static void *library;
+static nvmlDevice_t device;
+static unsigned outputs[MOST_ARGUMENTS][ROOM / sizeof(unsigned)];
+
+#define NVML(name) ((__typeof__(name) *)dlsym(library, #name))
+
+static uintptr_t argument(const struct getter *getter, size_t index, unsigned key, int repeat)
+{
+    unsigned kind = getter->arguments[index], *out = outputs[index];
+    if (kind < OUTPUT)
+        return (uintptr_t[]){0, (uintptr_t)device, key, 96}[kind];
+    bool has_no_pointers = strstr(getter->name, "Pdi") || strstr(getter->name, "PerformanceModes");
+    memset(out, kind < ZEROED || has_no_pointers ? 0xc1 + repeat : 0, ROOM);
+    if (kind == COUNT)
+        out[0] = 256 + repeat;
+    if (kind > ZEROED) /* the key is the version, or the clock where that is an input */
+        out[0] = kind + (key << 24);
+    if (strstr(getter->name, "ClockOffsets"))
+        memcpy(out, (unsigned[]){kind, key, 0, repeat, repeat, repeat}, 6 * sizeof *out);
+    return (uintptr_t)out;
+}
+
+static void ask(const struct getter *getter, unsigned key, int repeat)
+{
+    int (*function)(uintptr_t, ...) = dlsym(library, getter->name);
+    if (!function)
+        return;
+    uintptr_t with[MOST_ARGUMENTS];
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+        with[i] = argument(getter, i, key, repeat);
+    int status = function(with[0], with[1], with[2], with[3], with[4], with[5], with[6], with[7]);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+        for (size_t at = 0; getter->arguments[i] >= OUTPUT && at < 4096; at++)
+            sum = (sum ^ outputs[i][at]) * 0x100000001b3;
+    printf("%s\t%s [%u]\t%d\t%016lx\n", state, getter->name, key, status, sum);
+}
+
+static void survey(const char *its_state)
+{
+    state = its_state;
+    for (size_t i = 0; i < sizeof getters / sizeof *getters; i++)
+        for (unsigned key = 0; key < KEYS; key++)
+            for (int repeat = 0; repeat < 3; repeat++)
+                ask(&getters[i], key, repeat);
+}
+
+int main(void)
+{
+    setlinebuf(stdout);
+    MUST(!(library = dlopen("libnvidia-ml.so.1", RTLD_NOW)));
+    survey("before the start");
+    for (int session = 0; session < 2; session++) {
+        MUST(NVML(nvmlInit_v2)());
+        if (session) {
+            unsigned width;
+            printf("an old handle\tnvmlDeviceGetMemoryBusWidth [0]\t%d\t\n",
+                   NVML(nvmlDeviceGetMemoryBusWidth)(device, &width));
+        }
+        MUST(NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device));
+        survey("in a session");
+        MUST(NVML(nvmlShutdown)());
+        survey("shut down");
+    }
+}

@@ -1,0 +1,16 @@
+# The table as text, and the newest headers that it has been reviewed against.
+
+TABLE_ROWS := $(BUILD)/tests/table/rows
+TEST_NEEDS += $(TABLE_ROWS) $(DEPS)/cuda11 $(DEPS)/cuda12 $(DEPS)/cuda13.5
+
+$(TABLE_ROWS): tests/table/rows.c $(filter $(BUILD)/obj/shim/common/%,$(SHIM_OBJECTS))
+	@mkdir -p $(@D)
+	$(COMPILE) -I. $(LDFLAGS) -o $@ $^
+
+$(DEPS)/cuda13.5:
+	@$(FETCH) wheels $@ 'nvidia-cuda-runtime==13.5.*' 'nvidia-cuda-crt==13.5.*' \
+	    'nvidia-nvml-dev==13.5.*'
+
+.PHONY: functions-page
+functions-page: $(TABLE_ROWS) ## write docs/functions.md from the table
+	$< | python3 scripts/functions_page.py >docs/functions.md
