@@ -3,7 +3,6 @@ CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c common/*.c)
 CLI_OBJECTS := $(CLI_SOURCES:%=$(BUILD)/obj/command/%.o)
 CLI_GENERATED := $(HEADERS) $(BUILD)/include/cuda_runtime_names.h $(DEPS)/command.ok
 CLI_CFLAGS := -Icli -I. -Wno-missing-field-initializers
-TIDY_FLAGS += -Icli
 
 # The command is copied to machines that have none of these, so only libc is linked dynamically.
 CLI_LIBS = $(foreach lib,usr/lib lib,-L$(DEPS)/root/$(lib)/$(shell $(CC) -print-multiarch)) \

@@ -7,7 +7,7 @@ PYTHON_FILES = $(call sources,*.py)
 PYTHON_TOOLS := PYTHONPATH=$(DEPS)/linters python3 -m
 
 # Where programs that are built with flags of their own find their headers.
-TIDY_FLAGS += -I. -Ishim -Itests/fakes
+TIDY_FLAGS += -I. -Itests/fakes
 
 $(DEPS)/linters:
 	@$(FETCH) wheels $@ 'ruff==0.14.*' 'mypy==1.18.*' mypy_extensions pathspec typing_extensions
@@ -22,9 +22,13 @@ lint: lint-format lint-tidy lint-shell lint-python lint-types lint-layers ## run
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
+# shim/ and cli/ each have a base/, so each file gets the one of its own tree.
+tidy = printf '%s\n' $1 | xargs -r -P "$$(nproc)" -I {} \
+    clang-tidy --quiet {} -- $2 $(ALL_CPPFLAGS) $(TIDY_FLAGS) -std=gnu11 -fno-caret-diagnostics
+
 lint-tidy: all
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I {} \
-	    clang-tidy --quiet {} -- $(ALL_CPPFLAGS) $(TIDY_FLAGS) -std=gnu11 -fno-caret-diagnostics
+	@$(call tidy,$(filter cli/%.c,$(C_FILES)),-Icli); status=$$?; \
+	    $(call tidy,$(filter-out cli/%,$(filter %.c,$(C_FILES))),-Ishim) && exit $$status
 
 lint-shell:
 	@shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)

@@ -78,11 +78,12 @@ NOINLINE struct dlsym_route route_with_care(void *handle, const char *name, cons
         return untouched;
     if (handle != RTLD_DEFAULT && names_are_equal(name, "dlclose")) { /* as Python unloads */
         void *found = untouched.next(handle, name);
-        return (struct dlsym_route){give_back, found == next_dlclose() ? close_and_notice : found};
+        void *ours = close_and_notice;
+        return (struct dlsym_route){give_back, found == next_dlclose() ? ours : found};
     }
     enum function function = function_named(name);
     if (function == FUNCTION_COUNT || !lookup_is_intercepted(function) ||
-        (handle == RTLD_DEFAULT && !scope_is_shared(caller, name)))
+        (handle == RTLD_DEFAULT && !scope_is_shared(caller, function_name(function))))
         return untouched;
     void *real = untouched.next(handle, name);
     if (!real && handle == RTLD_DEFAULT)

@@ -28,11 +28,17 @@ _Static_assert(sizeof(struct binding) == BINDING_SIZE &&
 
 static struct caller *all_callers;
 
+static bool calls_from(struct caller *caller, uintptr_t address)
+{
+    if (address < caller->start || address >= caller->end)
+        return false;
+    return caller->start <= address;
+}
+
 static struct caller *caller_at(struct binding *binding, uintptr_t address)
 {
     struct caller *caller = binding->callers;
-    while (caller &&
-           !(caller->start <= address && address < caller->end && caller->start <= address))
+    while (caller && !calls_from(caller, address))
         caller = caller->next;
     return caller;
 }

@@ -150,9 +150,32 @@ void *scope_next(const char *name)
     return scope_resolve(NULL, name, UNVERSIONED, NULL).real;
 }
 
-bool scope_is_shared(const void *caller, const char *name)
+static bool caller_is_permanent(const void *caller)
 {
     struct object object;
-    return (object_at(caller, &object) && is_permanent(&object)) ||
-           scope_resolve(NULL, name, UNVERSIONED, NULL).permanent;
+    return object_at(caller, &object) && is_permanent(&object);
+}
+
+static bool definition_is_permanent(const void *name)
+{
+    return scope_resolve(NULL, name, UNVERSIONED, NULL).permanent;
+}
+
+/* What came with the program never changes, and finding it out takes ten times a dlsym. */
+static bool remembered(bool (*test)(const void *), const void *argument)
+{
+    enum { BITS = 6 };
+    static _Atomic uintptr_t outcomes[1 << BITS]; /* an argument, and then one bit */
+    _Atomic uintptr_t *slot = &outcomes[spread((uintptr_t)argument, BITS)];
+    uintptr_t outcome = load_relaxed(slot);
+    if (outcome >> 1 != (uintptr_t)argument) {
+        outcome = (uintptr_t)argument << 1 | test(argument);
+        store_relaxed(slot, outcome);
+    }
+    return outcome & 1;
+}
+
+bool scope_is_shared(const void *caller, const char *name)
+{
+    return remembered(caller_is_permanent, caller) || remembered(definition_is_permanent, name);
 }

@@ -15,5 +15,6 @@ struct resolution scope_resolve(const void *caller, const char *name, const char
 /* The next definition after this library's own, in the order of loading. */
 void *scope_next(const char *name);
 
-/* Whether dlsym(RTLD_DEFAULT, name) finds and pins the same for this library as for the caller. */
+/* Whether dlsym(RTLD_DEFAULT, name) finds and pins the same for this library as for the caller.
+ * The name must be a constant: the outcome is remembered by its address. */
 bool scope_is_shared(const void *caller, const char *name);

@@ -50,7 +50,7 @@ follows() {
     same LD_LIBRARY_PATH="$FAKES/old:$FAKES" $variable=1 ask-driver "${steps[@]}"
     ended_with "attribute $SMS 0 -> 0 7"
     preloaded LD_LIBRARY_PATH="$FAKES/old:$FAKES" $variable=0 ask-driver "${steps[@]}"
-    reached attribute$SMS 1
+    reached "attribute$SMS" 1
 }
 
 @test "attributes beyond the library's table are forwarded" {

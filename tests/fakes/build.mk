@@ -41,7 +41,7 @@ $(FAKES)/libcudart.so.13: private FAKE_FLAGS := -DRUNTIME=13020
 $(FAKES)/libcudart-copy.so.12: private FAKE_FLAGS := -DRUNTIME=12010
 $(FAKES)/libcudart-plain.so: private FAKE_FLAGS := -DRUNTIME=12020
 $(FAKES)/libcudart-emulated.so: private FAKE_FLAGS := -DRUNTIME=12030 -DEMULATED
-$(FAKE_CNRTS): private FAKE_FLAGS = -DCNRT=$(subst .,,$(suffix $@))
+$(FAKE_CNRTS): private FAKE_FLAGS = -DCNRT_VERSION=$(subst .,,$(suffix $@))
 
 # The body of each fake's version script.
 FAKE_EXPORTS = { global: *; };
@@ -61,4 +61,4 @@ $(FAKES)/libcudart_static.a: tests/fakes/runtime.c $(FAKE_HEADERS) | $(FAKE_CONT
 	$(COMPILE) -DRUNTIME=12090 -fPIC -fvisibility=hidden -c -o $(@:.a=.o) $<
 	$(AR) rcs $@ $(@:.a=.o)
 
-TIDY_FLAGS += -DRUNTIME=12090 -DCNRT=4
+TIDY_FLAGS += -DRUNTIME=12090 -DCNRT_VERSION=4

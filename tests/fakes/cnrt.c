@@ -19,7 +19,7 @@ static int write_info(struct cnrt_info *out, int device, size_t written)
 {
     struct cnrt_info info = {.cores = fake_get(device, FAKE_MULTIPROCESSORS)};
     fake_name(device, info.name, sizeof info.name);
-    if (CNRT >= 6)
+    if (CNRT_VERSION >= 6)
         info.free_memory = fake_get(device, FAKE_FREE_MEMORY);
     memcpy(out, &info, written);
     return 0;
@@ -32,7 +32,7 @@ int cnrtGetDeviceCount(unsigned *out)
     return 0;
 }
 
-#if CNRT == 4
+#if CNRT_VERSION == 4
 static _Atomic uint64_t first_handle;
 static _Thread_local int current;
 

@@ -79,11 +79,8 @@ int main(void)
     survey("before the start");
     for (int session = 0; session < 2; session++) {
         MUST(NVML(nvmlInit_v2)());
-        if (session) {
-            unsigned width;
-            printf("an old handle\tnvmlDeviceGetMemoryBusWidth [0]\t%d\t\n",
-                   NVML(nvmlDeviceGetMemoryBusWidth)(device, &width));
-        }
+        if (session)
+            survey("with an old handle");
         MUST(NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device));
         survey("in a session");
         MUST(NVML(nvmlShutdown)());

@@ -69,7 +69,8 @@ def signatures():
         assertions.append((name, f"{int(fits)} && sizeof({result}) == 4"))
         values = [f"(*(typeof({each}) *)0)" for each in types]
         assertions += [(name, f"{is_integer(value)} || {is_pointer(value)}") for value in values]
-        assertions += [(name, role_holds(name, *pair)) for pair in zip(parameters, values)]
+        pairs = zip(parameters, values, strict=False)
+        assertions += [(name, role_holds(name, *pair)) for pair in pairs]
     return compile_all(assertions)
 
 

@@ -34,7 +34,7 @@ STEP(query)
     say_replies(out());
 }
 
-/* A call that the library does not see. */
+/* A call that is never cached. */
 STEP(count_devices)
 {
     say_number(cuDeviceGetCount(out()));
