@@ -6,7 +6,7 @@
 
 enum { NOT_INITIALISED = 1, BAD_ARGUMENT, BAD_DEVICE };
 
-static atomic_bool ready = CNRT >= 6; /* which has no cnrtInit */
+static atomic_bool ready = CNRT_VERSION >= 6; /* which has no cnrtInit */
 
 #define ENTER(out, device)                       \
     TRY(ENTERED()                                \
