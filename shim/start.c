@@ -82,6 +82,13 @@ bool start_now(void)
     return true;
 }
 
+/* The new library may lie where one was that a dlclose took away unseen. */
+void start_library(void)
+{
+    if (libraries)
+        notice_unloads();
+}
+
 /* Early, because programs clear their environment and change directory. */
 __attribute__((constructor)) static void on_load(void)
 {

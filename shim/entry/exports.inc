@@ -6,7 +6,8 @@
 #define ROW(...) .set function_count, function_count + 1;
 #include "api/functions.def"
 
-/* name@version, with one @: linked references bind to it, and dlsym does not find it. */
+/* name@version, with one @: linked references bind to it, and dlsym does not find it.
+ * It has no size, or the loader would copy its code into a program's variable of that name. */
 .macro export kind, name, slot, version, hook
         .p2align 4
         .globl  export_\name\()_\slot
@@ -14,7 +15,6 @@
         .symver export_\name\()_\slot, \name@\version
 export_\name\()_\slot:
         \kind   export_bindings+(\slot*function_count+function)*BINDING_SIZE, \hook
-        .size   export_\name\()_\slot, . - export_\name\()_\slot
 .endm
 
 #define CACHE HOOK
@@ -27,6 +27,10 @@ export_\name\()_\slot:
         .set function, function + 1;
 
         .set    function, 0
+        .globl  exports_start, exports_end
+        .hidden exports_start, exports_end
+exports_start:
         .cfi_startproc
 #include "api/functions.def"
         .cfi_endproc
+exports_end:

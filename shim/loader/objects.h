@@ -22,8 +22,21 @@ struct object {
  * test may search in its turn. `found` may be NULL. */
 typedef bool object_test(const struct object *object, void *argument);
 bool object_find(object_test *test, void *argument, struct object *found);
+bool object_find_from(unsigned position, object_test *test, void *argument, struct object *found);
 
 bool object_at(const void *address, struct object *found);
+
+/* This library, without a search. It is good for reading tables, and has no path or range. */
+struct object our_object(void);
+
+/* The loaded segment that holds the address, or NULL. */
+const ElfW(Phdr) * object_segment(const struct object *object, const void *address);
+bool object_has_data_at(const struct object *object, const void *address);
+
+/* Entries of the dynamic section: NULL or 0 if there is none. */
+const void *object_table(const struct object *object, ElfW(Sxword) tag);
+size_t object_number(const struct object *object, ElfW(Sxword) tag);
+const char *object_string(const struct object *object, size_t offset);
 
 /* The object that the loader would take for this DT_NEEDED name. */
 bool object_named(const char *name, struct object *found);
@@ -34,6 +47,10 @@ const char *object_need(const struct object *object, unsigned index);
 
 /* The definition that a reference of this name and version would bind to, or NULL. */
 void *object_symbol(const struct object *object, const char *name, const char *version);
+const ElfW(Sym) * symbol_named(const struct object *object, const char *name, const char *version);
+
+/* The version that the symbol at this index has or asks for. */
+const char *symbol_version(const struct object *object, uint32_t symbol);
 
 /* Whether the object imports a function from `source` although `rival` defines it too. One that
  * lazy binding has yet to reach counts as coming from the object itself. */
@@ -45,6 +62,12 @@ struct history {
     uint64_t loads, unloads;
 };
 uint64_t objects_loaded(void);
+
+struct census {
+    uint64_t loads;
+    unsigned count; /* of the objects that are loaded now */
+};
+struct census objects_count(void);
 
 /* Calls `look` while no object can be loaded or unloaded. */
 void objects_hold(void (*look)(struct history history));

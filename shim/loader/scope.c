@@ -18,7 +18,8 @@ struct search {
     unsigned our_position;
     struct object caller_object;
     struct definition first, local;
-    bool permanent, ambiguous;
+    bool wants_variables, permanent, ambiguous;
+    bool is_hidden; /* an object before this library has a definition */
 };
 
 static bool brought_in(const struct object *parent, void *argument)
@@ -54,8 +55,10 @@ static struct definition definition_in(const struct object *object, const struct
     bool eligible = search->library ? object_answers_to(object, search->library)
                                     : object->position > search->our_position &&
                                           !object_answers_to(object, "libpropcache.so");
-    return (struct definition){
-        eligible ? object_symbol(object, search->name, search->version) : NULL, *object};
+    void *address = eligible ? object_symbol(object, search->name, search->version) : NULL;
+    if (address && !search->wants_variables && object_has_data_at(object, address))
+        address = NULL;
+    return (struct definition){address, *object};
 }
 
 static bool has_position(const struct object *object, void *position)
@@ -143,6 +146,47 @@ struct resolution scope_resolve(const void *caller, const char *name, const char
         return (struct resolution){.real = search.local.address};
     /* A tail call hides the caller, and then any definition is better than none. */
     return (struct resolution){.real = global.address ? global.address : search.first.address};
+}
+
+/* Notes the first definition in an object other than the caller's. */
+static bool find_rival(const struct object *object, void *argument)
+{
+    struct search *search = argument;
+    if (address_is_ours((void *)object->start))
+        search->our_position = object->position;
+    if (object->position == search->caller_object.position)
+        return false;
+    if (object->position < search->our_position)
+        search->is_hidden |= object_symbol(object, search->name, search->version) != NULL;
+    search->first = definition_in(object, search);
+    return search->first.address;
+}
+
+struct first_binding scope_bind(const struct object *object, const char *name, const char *version)
+{
+    struct search search = {.name = name,
+                            .version = version,
+                            .our_position = UINT32_MAX,
+                            .caller_object = *object,
+                            .wants_variables = true};
+    bool has_rival = object_find(find_rival, &search, NULL);
+    struct definition found = definition_in(object, &search);
+    bool is_global = false;
+    if (has_rival && is_permanent(&search.first.object)) {
+        is_global = true;
+        if (!found.address || search.first.object.position < object->position)
+            found = search.first;
+    } else if (has_rival) {
+        found = global_definition(&search);
+        is_global = found.address;
+        if (!is_global)
+            found = local_definition(object, &search);
+    }
+    return (struct first_binding){
+        .address = found.address,
+        .is_variable = found.address && object_has_data_at(&found.object, found.address),
+        .has_global_rival =
+            search.is_hidden || (is_global && found.object.position != object->position)};
 }
 
 void *scope_next(const char *name)

@@ -12,6 +12,15 @@ struct resolution {
 struct resolution scope_resolve(const void *caller, const char *name, const char *version,
                                 const char *library);
 
+/* What the loader would have given to a reference of an object that it has just relocated: a
+ * function, a variable or NULL. It may ask the loader, so the list of objects must not be held. */
+struct first_binding {
+    void *address;
+    bool is_variable;
+    bool has_global_rival; /* another object's definition comes first in the global scope */
+};
+struct first_binding scope_bind(const struct object *object, const char *name, const char *version);
+
 /* The next definition after this library's own, in the order of loading. */
 void *scope_next(const char *name);
 

@@ -1,6 +1,7 @@
 #include "thunks.h"
 
 #include "base/lock.h"
+#include "objects.h"
 #include "unloads.h"
 
 _Static_assert(sizeof(struct thunk) == THUNK_SIZE && offsetof(struct thunk, real) == THUNK_REAL,
@@ -36,11 +37,17 @@ static struct thunk *add(enum function function, void *real, void *target)
     return thunk;
 }
 
+static bool is_variable(const void *address)
+{
+    struct object object;
+    return object_at(address, &object) && object_has_data_at(&object, address);
+}
+
 struct thunk *thunk_for(enum function function, void *real, void *target)
 {
     notice_unloads();
     struct thunk *thunk = find(function, real);
-    if (thunk || !library_watch(real) || !lock_take())
+    if (thunk || is_variable(real) || !library_watch(real) || !lock_take())
         return thunk;
     thunk = find(function, real) ?: add(function, real, target);
     lock_release();

@@ -22,7 +22,7 @@ struct thunk {
 
 extern HIDDEN struct thunk thunks[THUNK_COUNT];
 
-/* The thunk that stands for `real`; NULL if there is none to be had. */
+/* The thunk that stands for `real`; NULL if there is none to be had, or if that is a variable. */
 struct thunk *thunk_for(enum function function, void *real, void *target);
 
 /* Frees the thunks of the real functions in this range. The caller holds the lock. */

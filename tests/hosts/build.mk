@@ -43,13 +43,14 @@ $(HOSTS)/allocator.so: private HOSTS_FLAGS := -fno-builtin -Wl,-z,initfirst
 $(HOSTS_OTHERS): $(HOSTS)/%.so: tests/hosts/libraries/%.c $(HOSTS_HEADERS) | $(FAKE_CONTROL)
 	$(HOSTS_LIBRARY)
 
-HOSTS_PROGRAMS := $(patsubst %,$(HOSTS)/%,weak early pointers proc_address churn)
+HOSTS_PROGRAMS := $(patsubst %,$(HOSTS)/%,early pointers proc_address churn)
 $(HOSTS)/pointers: private HOSTS_FLAGS := -fno-pic -no-pie
-$(HOSTS)/weak: private HOSTS_FLAGS := -fPIC
 $(HOSTS)/early $(HOSTS)/pointers $(HOSTS)/proc_address: $(FAKES)/libcuda.so.1
 $(HOSTS_PROGRAMS): $(HOSTS)/%: tests/hosts/programs/%.c $(FAKE_HEADERS) | $(FAKE_CONTROL)
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOSTS_FLAGS) -o $@ $(filter-out %.h,$^) $(WITH_FAKES)
+
+include tests/hosts/names/build.mk
 
 TIDY_FLAGS += -DNUMBER=1
 TEST_NEEDS += $(HOSTS)/host $(HOSTS)/host-12 $(HOSTS_TINY) $(HOSTS_MODULES) $(HOSTS_OTHERS) \

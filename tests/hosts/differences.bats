@@ -4,13 +4,6 @@
 
 load host
 
-@test "a weak reference to an intercepted name is not NULL, and a call says not initialised" {
-    plain weak
-    [[ $output == 'cuCtxGetDevice is NULL' ]]
-    preloaded weak
-    [[ $status == 0 && $output == $'cuCtxGetDevice is NULL\ncuDeviceGetAttribute gives 3' ]]
-}
-
 @test "a module that lacks only intercepted functions loads" {
     differs 'undefined symbol: cudaGetDeviceProperties' 'find module -> 0 found' \
         host 'open uses-none.so' 'find module'
@@ -60,13 +53,21 @@ load host
         host 'open_global tiny-1.so' 'open uses-none.so' 'close tiny-1.so' 'from uses-none.so'
 }
 
-@test "linked calls do not notice a dlclose by a module loaded RTLD_DEEPBIND" {
-    differs 'runtime 2' 'from uses-tiny-2.so -> 0 runtime 1' \
-        host 'open_deep uses-tiny-14.so' 'open uses-tiny-1.so' 'from uses-tiny-1.so' \
-        'open uses-tiny-14.so; module_closes uses-tiny-1.so' 'open uses-tiny-2.so' 'from uses-tiny-2.so'
-}
-
 @test "what a child's fork handler is told before the driver's own has run is kept" {
     differs "query -> $REFUSED" 'query -> 0 0 3 0 0' \
         host-12 late_handlers query 'in_child query' 'fork query'
+}
+
+@test "the constructor of a library without start files finds code in its variables" {
+    differs 'constructor: NULL' 'constructor: set' "$HOSTS/names/names-plain" \
+        "$HOSTS/names/variables-bare.so"
+}
+
+@test "so does the constructor of a library that a -pg program loads at its start" {
+    cd "$BATS_TEST_TMPDIR"
+    LD_LIBRARY_PATH+=:$HOSTS/names
+    plain LD_PRELOAD=variables.so "$HOSTS/names/names-gprof" =cuInit
+    [[ $output == $'constructor: NULL\ncuInit: NULL' ]]
+    plain LD_PRELOAD="$LIBRARY variables.so" "$HOSTS/names/names-gprof" =cuInit
+    [[ $output == $'constructor: set\ncuInit: NULL' ]]
 }

@@ -78,6 +78,11 @@ load host
     reached cudaGetDeviceProperties 3 6
 }
 
+@test "a tail call is not sent to a variable of the same name" {
+    unchanged host "open $HOSTS/names/variables.so" 'open uses-tiny-1.so' 'tail_from uses-tiny-1.so'
+    ended_with 'tail_from uses-tiny-1.so -> 0 runtime 1'
+}
+
 @test "a future runtime is reached directly, beside one that is cached" {
     unchanged host-12 'open uses-tiny-14.so' 'repeat 9 from uses-tiny-14.so; props 0'
     said 'from uses-tiny-14.so -> 0 runtime 14'
@@ -178,6 +183,12 @@ replaced_module() {
 
 @test "a lookup notices a dlclose by a module loaded RTLD_DEEPBIND" {
     replaced 'open uses-tiny-14.so; module_closes'
+}
+
+@test "so does the next load, for linked calls" {
+    unchanged host 'open_deep uses-tiny-14.so' 'open uses-tiny-1.so' 'from uses-tiny-1.so' \
+        'open uses-tiny-14.so; module_closes uses-tiny-1.so' 'open uses-tiny-2.so' 'from uses-tiny-2.so'
+    ended_with 'from uses-tiny-2.so -> 0 runtime 2'
 }
 
 @test "loading, querying and unloading again and again does not grow the heap" {

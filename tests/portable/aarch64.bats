@@ -20,7 +20,7 @@ emulate() {
     mkdir "$GUESTS"
     cp -rs "$BUILD" "$BATS_TEST_TMPDIR/build"
     BUILD=$BATS_TEST_TMPDIR/build
-    for program in "$BUILD"/tests/{cuda/ask*,stress/*}; do
+    for program in "$BUILD"/tests/{cuda/ask*,hosts/names/names-*,stress/*}; do
         mv "$program" "$GUESTS"
         ln -s "$LAUNCHER" "$program"
     done
@@ -34,6 +34,11 @@ emulate() {
 @test "on aarch64, every way in is cached, and forks, unloads and exit are safe" {
     emulate
     passes_suites {ways,lifetime}.bats
+}
+
+@test "on aarch64, libraries keep what they have under the names of intercepted functions" {
+    emulate
+    passes_suites ../hosts/names.bats
 }
 
 @test "on aarch64, a random walk and a crowd see no difference" {

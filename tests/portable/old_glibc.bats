@@ -31,7 +31,7 @@ setup() {
 }
 
 @test "on glibc 2.17, the core suites pass" {
-    passes_suites {ways,answers,device,lifetime}.bats
+    passes_suites {ways,answers,device,lifetime}.bats ../hosts/names.bats
 }
 
 @test "on glibc 2.17, a random walk and a crowd see no difference" {

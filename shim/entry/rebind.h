@@ -1,0 +1,6 @@
+/* Gives back the references that this library's exports took by their names alone. */
+#pragma once
+
+/* Does so for the objects that were loaded since the last time. `caller` is in an object that is
+ * being initialised; NULL stands for the start of the program. */
+void rebind_new_objects(const void *caller);
