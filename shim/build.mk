@@ -10,7 +10,7 @@ SHIM_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.o,$(SHIM_SOURCES:shim/%=%))
 # A preloaded library's thread-locals sit in static storage, so they cost no call. The exports are
 # made by assembler directives, which link-time optimisation would drop.
 SHIM_CFLAGS := -I. -Ishim -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt -fno-lto \
-    -Wno-unused-parameter -Wno-missing-field-initializers \
+    -include shim/base/glibc_only.h -Wno-unused-parameter -Wno-missing-field-initializers \
     $(if $(findstring thread,$(filter -fsanitize=%,$(CFLAGS))),-DPROPCACHE_THREAD_SANITIZER)
 
 # Sanitizers call dlsym before they are ready to run instrumented code.

@@ -9,8 +9,11 @@
 #include "record/record.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <unistd.h>
+
+/* What pthread_atfork calls. That wrapper is linked in, and its import of this would be strong. */
+__attribute__((weak)) int __register_atfork(void (*before)(void), void (*in_parent)(void),
+                                            void (*in_child)(void), void *owner);
 
 static atomic_bool loaded, starting;
 
@@ -47,17 +50,28 @@ static void after_unload(const struct library *library, bool is_gone)
         current_device_forget();
 }
 
+static void turn_off(void)
+{
+    settings.mode = MODE_OFF;
+    slow_reasons |= SLOW_OFF;
+}
+
 static void read_settings(void)
 {
+    /* This is musl. Its loader hides the versioned exports, so linked calls would go unseen. */
+    if (!__register_atfork) {
+        turn_off();
+        return;
+    }
     bool are_good =
         settings_from_environment(&settings, settings_complaint, sizeof settings_complaint);
     if (!are_good || settings.record)
         record_note_run();
     /* In every mode: forwarding needs the real functions, and finding those takes locks too. */
-    bool can_fork = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+    bool can_fork =
+        __register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL) == 0;
     if (!are_good || settings.mode == MODE_OFF || !can_fork) {
-        settings.mode = MODE_OFF;
-        slow_reasons |= SLOW_OFF;
+        turn_off();
         return;
     }
     unloads_listener = after_unload;

@@ -35,7 +35,8 @@ static void hide_programs_definition(void)
         object_patch(&program, (void *)&symbol->st_value, &(ElfW(Addr)){0}, sizeof(ElfW(Addr)));
 }
 
-/* This library's own _init has run by now, and has called whichever definition comes first. */
+/* This library's own _init has run by now, and has called whichever definition comes first.
+ * musl's loader gives nobody this library's exports, and so there is nothing to find. */
 __attribute__((constructor)) static void catch_up(void)
 {
     if (likely(was_called))

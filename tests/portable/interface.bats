@@ -15,6 +15,10 @@ load portable
     needs_glibc_2_17
 }
 
+@test "whatever the library imports, musl has too, or the import is weak" {
+    imports_only_what_musl_has
+}
+
 @test "the library does not make the stack executable" {
     has_no_executable_stack
 }

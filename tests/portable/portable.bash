@@ -22,10 +22,9 @@ exports_are_the_promised_ones() {
         "$HERE/exports.txt" | LC_ALL=C sort) <(symbols '$7 != "UND"')
 }
 
-# On aarch64, the stack protector's guard is in the loader, which every process has.
 needs_libc_alone() {
     diff <(echo libc.so.6) <(readelf --dynamic "$LIBRARY" |
-        sed -n '/\[ld-linux/d; s/.*(NEEDED).*\[\(.*\)\]/\1/p')
+        sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p')
 }
 
 needs_glibc_2_17() {
@@ -37,11 +36,23 @@ has_no_executable_stack() {
     readelf --wide --segments "$LIBRARY" | grep -E 'GNU_STACK.* RW +0x'
 }
 
+# musl's loader refuses a library with a strong import that musl lacks. shim/base/glibc_only.h
+# makes an import weak.
+imports_only_what_musl_has() {
+    need musl-gcc musl-tools
+    local lacking
+    # shellcheck disable=SC2016 # for awk
+    lacking=$(LC_ALL=C comm -23 <(symbols '$7 == "UND" && $5 != "WEAK"' | cut -d @ -f 1 | LC_ALL=C sort) \
+        <(LIBRARY=/lib/ld-musl-$HOSTTYPE.so.1 symbols '$7 != "UND"'))
+    [[ -z $lacking ]] || fail "musl lacks:" "$lacking"
+}
+
 keeps_its_promises() {
     exports_are_the_promised_ones
     needs_libc_alone
     needs_glibc_2_17
     has_no_executable_stack
+    imports_only_what_musl_has
 }
 
 # is_branch_protected OBJDUMP FEATURE LANDING-PAD: every object file has the feature in its note,
