@@ -1,8 +1,9 @@
 LIBRARY := $(BUILD)/libpropcache.so
 PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-# These two are first so that their variables, which every process touches, share the page that the
+# These are first so that their variables, which every process touches, share the page that the
 # loader touches anyway.
-SHIM_FIRST := shim/base/process.c shim/start.c
+SHIM_FIRST := shim/start.c shim/entry/library_init.c shim/entry/rebind.c shim/base/lock.c \
+    shim/loader/unloads.c shim/base/process.c
 SHIM_SOURCES := $(SHIM_FIRST) $(filter-out $(SHIM_FIRST),$(wildcard shim/*/*.c common/*.c)) \
     shim/entry/$(PROCESSOR).S
 SHIM_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.o,$(SHIM_SOURCES:shim/%=%))
