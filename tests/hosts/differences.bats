@@ -71,3 +71,13 @@ load host
     plain LD_PRELOAD="$LIBRARY variables.so" "$HOSTS/names/names-gprof" =cuInit
     [[ $output == $'constructor: set\ncuInit: NULL' ]]
 }
+
+@test "a frozen clock keeps a live value, unless the monotonic clock is left alone" {
+    need faketime faketime
+    local frozen=(PROPCACHE_MAX_AGE=20ms faketime -f '2030-01-01 00:00:00' ask-driver init)
+    frozen+=("attribute $CLOCK 0" "set 0 $CLOCK 7" 'sleep_ms 50' "attribute $CLOCK 0")
+    differs "attribute $CLOCK 0 -> 0 7 " "attribute $CLOCK 0 -> 0 1980000 " "${frozen[@]}"
+    ended_with "attribute $CLOCK 0 -> 0 1980000"
+    preloaded FAKETIME_DONT_FAKE_MONOTONIC=1 "${frozen[@]}"
+    ended_with "attribute $CLOCK 0 -> 0 7"
+}
