@@ -53,8 +53,9 @@ static void rebind(const struct object *object, const struct reference *referenc
     if (!target && !reference->is_weak)
         return;
     if (target && !rightful.is_variable) {
-        /* Under RTLD_DEEPBIND, which cannot be seen from here, a lazy call passes a rival by. */
-        if (!reference->is_own || (reference->kind == LAZY_CALL && rightful.has_global_rival))
+        /* A call that goes to another library stays with the export, which sees that library
+         * leave. A lazy one may also pass it by, under RTLD_DEEPBIND. */
+        if (!reference->is_own || (reference->kind == CALL && rightful.has_global_rival))
             return;
         target = function_for(reference, target);
     }

@@ -86,11 +86,11 @@ NOINLINE bool describe(const struct context *context, const ElfW(Rela) * relocat
                                     .addend = relocation->r_addend};
     if (type == TO_CALL) {
         uintptr_t target = target_of(context, relocation);
-        reference->kind = is_export(context, target) ? CALL : LAZY_CALL;
-        /* Until it is bound, a call leads to the object's own stub. */
-        bool is_bound = target == object->bias + symbol->st_value || target < object->start ||
-                        target >= object->end;
-        if (reference->kind == LAZY_CALL && is_bound)
+        reference->kind = CALL;
+        /* Until the loader binds a lazy call, it leads to a stub in the object. */
+        bool is_unbound = object->start <= target && target < object->end &&
+                          target != object->bias + symbol->st_value;
+        if (!is_unbound && !is_export(context, target))
             return false;
     }
     return is_export(context,

@@ -7,12 +7,7 @@
 #include "objects.h"
 
 struct reference {
-    enum {
-        CALL,
-        LAZY_CALL, /* which the loader has yet to bind */
-        ADDRESS,
-        COPY /* the program's copy of a library's variable */
-    } kind;
+    enum { CALL, ADDRESS, COPY } kind; /* the last is the program's copy of a variable */
     const char *name, *version;
     bool is_own, is_weak; /* the object defines the name; or it can do without it */
     void *place;

@@ -83,6 +83,11 @@ setup() {
     [[ $output == $'platform: -1 nobody -1\nplatform: -1 nobody -1' ]]
 }
 
+@test "a library's call that a global rival took survives the closing of that rival" {
+    unchanged names-plain +built_in.so built_in-copy.so close_first ask
+    [[ $output == 'asked: 1' ]]
+}
+
 @test "a library's calls of its own functions are cached, and their addresses are its own" {
     unchanged names-plain built_in.so run
     [[ $output == 'built in: 0, then 1, in built_in.so' ]]

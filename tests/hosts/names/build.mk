@@ -2,7 +2,8 @@
 
 NAMES := $(HOSTS)/names
 NAMES_LIBRARIES := $(patsubst %,$(NAMES)/%.so,variables variables-bare variables-sysv borrower \
-    borrower-unlinked borrower-of-bare vendor icd_loader built_in optional optional-linked)
+    borrower-unlinked borrower-of-bare vendor icd_loader built_in built_in-copy optional \
+    optional-linked)
 NAMES_PROGRAMS := $(patsubst %,$(NAMES)/names%,-plain -linked -gprof -copies -optional -driver)
 
 $(filter $(NAMES)/variables%,$(NAMES_LIBRARIES)): tests/hosts/names/variables.c
@@ -10,6 +11,7 @@ $(filter $(NAMES)/borrower%,$(NAMES_LIBRARIES)) $(NAMES)/names-copies: tests/hos
 $(filter $(NAMES)/optional%,$(NAMES_LIBRARIES)) $(NAMES)/names-optional: tests/hosts/names/optional.c
 $(patsubst %,$(NAMES)/%.so,vendor icd_loader built_in): $(NAMES)/%.so: tests/hosts/names/%.c \
     tests/hosts/names/icd.h
+$(NAMES)/built_in-copy.so: tests/hosts/names/built_in.c
 $(NAMES)/borrower.so $(NAMES)/names-linked $(NAMES)/names-copies: $(NAMES)/variables.so
 $(NAMES)/borrower-of-bare.so: $(NAMES)/variables-bare.so
 $(NAMES)/optional-linked.so $(NAMES)/names-driver: $(FAKES)/libcuda.so.1

@@ -44,6 +44,12 @@ void run(void)
            strrchr(owner.dli_fname, '/') + 1);
 }
 
+void ask(void)
+{
+    unsigned clock;
+    printf("asked: %d\n", nvmlDeviceGetMaxClockInfo(&is_open, 0, &clock));
+}
+
 void count(void)
 {
     printf("real calls: %d\n", real_calls);
