@@ -6,11 +6,13 @@ BENCH_FLAGS ?=
 BENCH_OBJECTS := $(BUILD)/obj/kit/bench
 HARNESS := $(BENCH_OBJECTS)/calls/harness.o $(KIT_DEVICE)
 LIMIT := $(KIT)/lib/liblimit.so
-BENCH_PROGRAMS := $(addprefix $(KIT)/bench/,bystander driver forwarded loader nvml opencl)
-BASELINES := $(LIMIT) $(KIT)/lib/libmutex.so $(KIT)/lib/libempty.so
+BENCH_PROGRAMS := $(addprefix $(KIT)/bench/,bystander driver forwarded loader nvml opencl \
+    pointers restarts)
+BASELINES := $(LIMIT) $(KIT)/lib/libmutex.so $(KIT)/lib/libempty.so $(KIT)/lib/libplural.so
 
 $(LIMIT): bench/baselines/limit.c
 $(KIT)/lib/libmutex.so: bench/baselines/mutex_preload.c
+$(KIT)/lib/libplural.so: bench/baselines/plural_preload.c
 $(BASELINES): | $(HEADERS) $(WHEELS)
 	$(call KIT_COMPILE,$(call cuda_headers,12)) -fPIC -fno-plt -shared -Wl,-soname,$(@F) $(LDFLAGS) \
 	    -x c $(or $^,/dev/null)
@@ -21,6 +23,7 @@ $(KIT)/lib/libmodule.so: bench/calls/module.c $(FAKES)/libcuda.so.1 | $(WHEELS)
 $(KIT)/bench/driver: $(LIMIT) $(FAKES)/libcuda.so.1
 $(KIT)/bench/forwarded: $(FAKES)/libcuda.so.1
 $(KIT)/bench/loader: | $(KIT)/lib/libmodule.so
+$(KIT)/bench/pointers: $(KIT_BUFFERS) $(FAKES)/libcuda.so.1
 $(KIT)/bench/nvml: $(FAKES)/libnvidia-ml.so.1
 $(KIT)/bench/opencl: $(KIT)/lib/libOpenCL.so.1
 $(BENCH_PROGRAMS): $(KIT)/bench/%: $(BENCH_OBJECTS)/calls/%.o $(HARNESS)
@@ -30,6 +33,9 @@ $(RUNTIMES:%=$(KIT)/bench/%): $(KIT)/bench/%: bench/calls/runtime.c bench/baseli
     $(HARNESS) $(LIMIT)
 	$(call LINK_WITH_RUNTIME,$*)
 $(KIT)/bench/static-fake: $(RUNTIME_static-fake)
+
+$(KIT)/bench/mpi: bench/mpi.c $(KIT_DEVICE) $(KIT_BUFFERS)
+	$(LINK_WITH_MPI)
 
 $(KIT)/bench/demo $(KIT)/bench/memory: $(KIT)/bench/%: bench/%.c | $(HEADERS) $(DEPS)/cuda13 \
     $(KIT)/lib/libcudart.so.12
@@ -42,7 +48,7 @@ $(BENCH_SOURCES): $(KIT)/%: %
 
 DEMO_FILES := $(addprefix $(KIT)/,libpropcache.so bench/demo check/find_gpu) $(KIT_FAKES)
 KIT_FILES += $(DEMO_FILES) $(BASELINES) $(BENCH_PROGRAMS) $(RUNTIMES:%=$(KIT)/bench/%) \
-    $(KIT)/bench/memory $(BENCH_SOURCES)
+    $(KIT)/bench/memory $(BENCH_SOURCES) $(if $(MPI_FLAGS),$(KIT)/bench/mpi)
 
 .PHONY: demo bench bench-instructions
 demo: $(DEMO_FILES) ## run one program without and with the library

@@ -9,11 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum key { FORMAT = 256, OUTPUT, RECORD, MAX_AGE, SKIP, BUDGET, STATS, RUNS, WHICH_RUN };
+enum key { FORMAT = 256, OUTPUT, RECORD, MAX_AGE, SKIP, HOLD_NVML, BUDGET, STATS, RUNS, WHICH_RUN };
 
 #define BIT(key) (1U << ((key)-FORMAT))
 #define WRITES (BIT(FORMAT) | BIT(OUTPUT))
-#define CACHES (BIT(MAX_AGE) | BIT(SKIP))
+#define CACHES (BIT(MAX_AGE) | BIT(SKIP) | BIT(HOLD_NVML))
 #define RECORDS (WRITES | CACHES | BIT(RECORD) | BIT(BUDGET) | BIT(STATS))
 
 static const struct {
@@ -37,6 +37,7 @@ static const struct argp_option option_table[] = {
     {"record", RECORD, "DIR", 0, "keep each process's record in DIR", 0},
     {"max-age", MAX_AGE, "TIME", 0, "how long a value that can change is kept (1s)", 0},
     {"skip", SKIP, "LIST", 0, "functions and attributes never to cache", 0},
+    {"hold-nvml", HOLD_NVML, NULL, 0, "keep NVML open between the program's sessions", 0},
     {"budget", BUDGET, "PERCENT", 0, "exit 1 if queries take more of the wall time", 0},
     {"stats", STATS, NULL, 0, "run: report when the program ends", 0},
     {"runs", RUNS, "N", 0, "compare: runs of each kind (5)", 0},
@@ -142,6 +143,8 @@ static void parse_option(struct parser *parser, enum key key, const char *value)
         export_setting(key, "PROPCACHE_SKIP", format("%s,%s", getenv("PROPCACHE_SKIP"), typed));
     else if (key == SKIP)
         export_setting(key, "PROPCACHE_SKIP", typed);
+    else if (key == HOLD_NVML)
+        export_setting(key, "PROPCACHE_HOLD_NVML", "1");
     else if (key == BUDGET)
         options->budget = parse_budget(typed);
     else if (key == RUNS)

@@ -129,15 +129,24 @@ static bool parse_mode(struct settings *settings, struct span text)
     return false;
 }
 
+static bool parse_switch(bool *is_on, struct span text)
+{
+    *is_on = is(text, "1") || is(text, "on") || is(text, "true") || is(text, "yes");
+    return *is_on || is(text, "0") || is(text, "off") || is(text, "false") || is(text, "no");
+}
+
 static bool parse_stats(struct settings *settings, struct span text)
 {
-    if (is(text, "1") || is(text, "on") || is(text, "true") || is(text, "yes"))
-        settings->stats = STATS_ON;
-    else if (is(text, "0") || is(text, "off") || is(text, "false") || is(text, "no"))
-        settings->stats = STATS_OFF;
-    else
+    bool is_on;
+    if (!parse_switch(&is_on, text))
         return false;
+    settings->stats = is_on ? STATS_ON : STATS_OFF;
     return true;
+}
+
+static bool parse_hold_nvml(struct settings *settings, struct span text)
+{
+    return parse_switch(&settings->hold_nvml, text);
 }
 
 /* A number that no kept answer has is accepted all the same, because a report can print it. */
@@ -210,6 +219,7 @@ static bool parse_record(struct settings *settings, struct span text)
     X("PROPCACHE_SKIP", parse_skip,                                                             \
       "intercepted functions and attributes, such as cudaGetDevice,CLOCK_RATE,36")              \
     X("PROPCACHE_STATS", parse_stats, "1 or 0")                                                 \
+    X("PROPCACHE_HOLD_NVML", parse_hold_nvml, "1 or 0") \
     X("PROPCACHE_RECORD", parse_record, "a directory")
 
 const char *settings_set(struct settings *settings, const char *variable, const char *value)

@@ -15,6 +15,7 @@ struct settings {
     enum mode mode;
     int64_t max_age_ns;
     enum { STATS_UNSET, STATS_OFF, STATS_ON } stats;
+    bool hold_nvml;
     const char *record; /* points into the parsed text, and is not NUL-terminated */
     size_t record_length;
     bool skip_function[FUNCTION_COUNT];

@@ -1,6 +1,8 @@
 #include "start.h"
 
 #include "apis/current_device.h"
+#include "apis/hold.h"
+#include "apis/lessons.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "engine/miss.h"
@@ -38,6 +40,8 @@ static void after_fork_in_child(void)
     store_abandon();
     turns_abandon();
     current_device_forget();
+    lessons_end(0, UINTPTR_MAX);
+    hold_after_fork();
     record_abandon();
     process_after_fork();
     process_resume();
@@ -46,6 +50,8 @@ static void after_fork_in_child(void)
 static void after_unload(const struct library *library, bool is_gone)
 {
     store_end_library(library->start, library->end, is_gone);
+    lessons_end(library->start, library->end);
+    hold_after_unload(library->start, library->end, is_gone);
     if (library->tells_current_device)
         current_device_forget();
 }

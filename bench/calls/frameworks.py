@@ -1,4 +1,4 @@
-"""frameworks.py triton|cupy|pytorch: times one work of that framework, as harness.h describes."""
+"""frameworks.py triton|cupy|pytorch|pynvml: times one work of that, as harness.h describes."""
 
 import os
 import sys
@@ -17,6 +17,17 @@ def triton() -> Work:
 def cupy() -> Work:
     query: Work = import_module("cupy").cuda.runtime.getDeviceProperties
     return query
+
+
+def pynvml() -> Work:
+    nvml = import_module("pynvml")
+
+    def restart(device: int) -> None:
+        nvml.nvmlInit()
+        nvml.nvmlDeviceGetName(nvml.nvmlDeviceGetHandleByIndex(device))
+        nvml.nvmlShutdown()
+
+    return restart
 
 
 def pytorch() -> Work:
@@ -49,7 +60,7 @@ def nanoseconds_a_call(work: Work, seconds: float) -> float:
 
 
 def main() -> None:
-    work = {"triton": triton, "cupy": cupy, "pytorch": pytorch}[sys.argv[1]]()
+    work = {"triton": triton, "cupy": cupy, "pytorch": pytorch, "pynvml": pynvml}[sys.argv[1]]()
     for _ in range(5):
         work(0)
     print("ready", flush=True)

@@ -14,6 +14,7 @@ KIT = Path(__file__).resolve().parents[2]
 CACHED = {"LD_PRELOAD": "./libpropcache.so"}
 EMPTY = {"LD_PRELOAD": "lib/libempty.so"}
 MUTEX = {"LD_PRELOAD": "lib/libmutex.so"}
+PLURAL = {"LD_PRELOAD": "lib/libplural.so"}
 FAKES = {"LD_LIBRARY_PATH": "fakes:fakes/opencl"}
 
 

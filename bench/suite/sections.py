@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import ctypes.util
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 
-from kit import CACHED, EMPTY, FAKES, KIT, MUTEX, output_of
+from kit import CACHED, EMPTY, FAKES, KIT, MUTEX, PLURAL, output_of
 from results import LIBRARY, LIMIT, PLAIN, Row, amount, paired_ratio
 from session import Contender, Samplers, Session
 
 NO_PRELOAD, EMPTY_PRELOAD, MUTEX_PRELOAD = "no preload", "empty preload", "mutex preload"
 BY_HAND, PROFILE = "moved out by hand", "profile"
+PLURAL_PRELOAD, NO_CUDA = "plural preload", "no CUDA support"
 RIVALS = ("MegEngine", "Thrust", "ND4J", "MindSpore")
 
 
@@ -241,6 +243,86 @@ def frameworks(session: Session) -> None:
         session.at_most(2, f"{name}: added by profiling", percent_over(row, PROFILE, PLAIN), "%")
 
 
+def pointers(session: Session) -> None:
+    """One question about a pointer"""
+    functions = {
+        "singular": "cuPointerGetAttribute",
+        "plural": "cuPointerGetAttributes",
+        "retain": "cuMemRetainAllocationHandle",
+    }
+    for kind in ("heap", "mapped", "device", "managed", "pinned", "pool", "virtual"):
+        for work, function in functions.items():
+            contenders = pair(f"pointers {kind}", work)
+            if work == "singular":
+                contenders[PLURAL_PRELOAD] = Contender(f"pointers {kind}", work, PLURAL)
+            row = session.compare(f"{function}, {kind}", contenders)
+            succeeds = kind == "virtual" or (work != "retain" and kind not in ("heap", "mapped"))
+            if succeeds:
+                session.at_most(10, f"{row.name}: slower by", row[LIBRARY] - row[PLAIN], "ns")
+        session.dismiss_workers()
+
+
+def mpi(session: Session) -> None:
+    """Open MPI with CUDA support: 8 bytes between two ranks that have a context"""
+    if session.simulated or not (KIT / "bench/mpi").exists() or not shutil.which("mpirun"):
+        session.skip("MPI: needs a GPU, and an Open MPI with CUDA support")
+        return
+    cuda = ["--mca", "opal_cuda_support", "1"]
+    ways = {
+        PLAIN: (cuda, {}),
+        LIBRARY: (cuda, CACHED),
+        NO_CUDA: (["--mca", "accelerator", "null"], {}),
+        PLURAL_PRELOAD: (cuda, PLURAL),
+    }
+
+    @cache
+    def run(way: str, _turn: int) -> dict[str, float]:
+        options, settings = ways[way]
+        command = "mpirun --allow-run-as-root -np 2 --mca pml ob1 --mca btl self,sm".split()
+        preload = [f"{name}={value}" for name, value in settings.items()]
+        lines = output_of([*command, *options, "env", *preload, "bench/mpi"], {}).splitlines()
+        return {name: float(ns) for name, ns in (line.split("\t") for line in lines)}
+
+    def figure(name: str, way: str, turn: int) -> float:
+        return run(way, turn)[name]
+
+    works: dict[str, Samplers] = {
+        name: {way: partial(figure, name, way) for way in ways} for name in run(PLAIN, 0)
+    }
+    bounds = {"latency": 1.15, "one of 64 streamed": 1.4, "allreduce": 1.6}
+    for row in session.take_turns(works, repeats=7):
+        work, buffer = row.name.split(", ")
+        row.chart = "calls" if buffer == "heap" else ""
+        if buffer != "mapped":
+            name = f"MPI's {row.name}: beside no CUDA support"
+            session.at_most(bounds[work], name, row.ratio(LIBRARY, NO_CUDA))
+        elif work == "latency":
+            session.at_least(2.5, f"MPI's {row.name}: speed-up", row.speedup)
+
+
+def restarts(session: Session) -> None:
+    """NVML's init, handle, name and shutdown, with --hold-nvml"""
+    held = {**CACHED, "PROPCACHE_HOLD_NVML": "1"}
+    programs = {"NVML restarted, and loaded each time": "restarts"}
+    if has_modules(session, "NVML from Python", "pynvml"):
+        programs["NVML restarted from pynvml"] = "calls/frameworks.py pynvml"
+    for name, program in programs.items():
+        contenders = {
+            PLAIN: Contender(program, "restart"),
+            LIBRARY: Contender(program, "restart", held),
+            "not held": Contender(program, "restart", CACHED),
+        }
+        # An NVML that one process holds could speed up another's start, so they do not take turns.
+        samples: dict[str, list[float]] = {}
+        for label, contender in contenders.items():
+            [row] = session.take_turns({name: session.samplers({label: contender}, seconds=0.05)}, 9)
+            samples |= session.results.rows.pop().samples
+            session.dismiss_workers()
+        row.samples, row.chart = samples, "calls"
+        session.results.rows.append(row)
+        session.at_least(300, f"{name}: speed-up", row.speedup)
+
+
 def profile(session: Session) -> None:
     """One cheap call while profiling"""
     with profiling() as settings:
@@ -349,6 +431,7 @@ def memory(session: Session) -> None:
 SECTIONS = {
     section.__name__: section
     for section in (
+        *(mpi, pointers, restarts),
         *(runtime, driver, vendors, frameworks, threads, rivals, launches, programs),
         *(profile, devices, answers, forwarded, bystanders, memory),
     )

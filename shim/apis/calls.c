@@ -80,6 +80,12 @@ static int call_watched(const struct row *row, void *real, const word *arguments
     return status;
 }
 
+INLINE int call_real(const struct row *row, void *real, const word *arguments)
+{
+    bool is_watched = row->flags & (OPENS_SESSION | ENDS_SESSION | ENDS_LIVE);
+    return is_watched ? call_watched(row, real, arguments) : call_with(real, arguments);
+}
+
 int call_observed(enum function function, void *real, const word *arguments)
 {
     const struct row *row = &function_rows[function];
@@ -89,7 +95,21 @@ int call_observed(enum function function, void *real, const word *arguments)
         miss_admits(function);
         timing_begin(&timing, &subject);
     }
-    bool is_watched = row->flags & (OPENS_SESSION | ENDS_SESSION | ENDS_LIVE);
-    return timing_end(&timing,
-                      is_watched ? call_watched(row, real, arguments) : call_with(real, arguments));
+    return timing_end(&timing, call_real(row, real, arguments));
+}
+
+int call_foreseen(enum function function, void *real, const word *arguments, int foreseen,
+                  unsigned cost_ns)
+{
+    struct subject subject = subject_of(function, real, arguments);
+    struct timing timing = {0};
+    if (function_rows[function].flags & COUNTED)
+        timing_begin(&timing, &subject);
+    if (settings.mode == MODE_CACHE) {
+        timing_note_hit(&timing, cost_ns);
+        return timing_end(&timing, foreseen);
+    }
+    int status = call_real(&function_rows[function], real, arguments);
+    timing_note_foreseen(&timing, foreseen, status);
+    return timing_end(&timing, status);
 }

@@ -11,5 +11,10 @@ int call_cached(enum function function, void *real, const word *arguments);
 /* For any other: makes the real call, times it, and ends what its row says. */
 int call_observed(enum function function, void *real, const word *arguments);
 
+/* For one whose status is known beforehand, and which has no other effect that the program needs.
+ * Only mode cache leaves the real call out, and saves `cost_ns` by that. */
+int call_foreseen(enum function function, void *real, const word *arguments, int foreseen,
+                  unsigned cost_ns);
+
 /* The status of a call whose real function is not loaded. */
 int status_when_absent(enum api api);

@@ -1,7 +1,20 @@
-/* What the table cannot say of NVML. */
+/* NVML's device handles: their numbers, and which of them the program must fetch again. */
 #pragma once
 
-#include <stdint.h>
+#include "common/functions.h"
 
 /* The index of a device's handle in the library that holds `real`, or RECORD_NONE. */
 int nvml_device_number(const void *real, uint64_t device);
+
+/* After a real shutdown a handle is invalid until it is fetched again, though its address stays the
+ * same. While NVML is held it does not know of the shutdown, so these keep track in its place. */
+
+/* Returns false if there is no room to note it. */
+bool nvml_handle_fetched(word handle);
+
+void nvml_handles_expire(void);
+void nvml_handles_forget(void);
+
+/* Whether a call has an expired handle among its arguments. */
+bool nvml_handles_are_expired(enum function function, const word *arguments);
+bool nvml_has_expired(void);

@@ -9,25 +9,30 @@
         .text
         .hidden slow_reasons, export_bindings, thunks
 
-/* dlsym finds its caller by the return address, so the real one must be jumped to, not called. */
-        .globl  dlsym
-        .type   dlsym, %function
+/* These find their caller by the return address, so the real one must be jumped to, not called. */
+.macro routed name
+        .globl  \name
+        .type   \name, %function
         .p2align 4
-dlsym:  .cfi_startproc
+\name:  .cfi_startproc
         BTI_C
         stp     x1, x30, [sp, -16]!
         .cfi_def_cfa_offset 16
         .cfi_offset x30, -8
         mov     x2, x30                 /* the caller */
-        bl      dlsym_route
+        bl      \name\()_route
         mov     x16, x0                 /* route.next */
-        mov     x0, x1                  /* route.handle */
+        mov     x0, x1                  /* route.first */
         ldp     x1, x30, [sp], 16
         .cfi_restore x30
         .cfi_def_cfa_offset 0
         br      x16
         .cfi_endproc
-        .size   dlsym, . - dlsym
+        .size   \name, . - \name
+.endm
+
+        routed  dlsym
+        routed  dlopen
 
 .macro address register, symbol
         adrp    \register, \symbol

@@ -1,8 +1,9 @@
-/* Decides what a dlsym gives.
+/* Decides what a dlsym gives, and sees dlopen and dlclose.
  *
  * Sanitizers and allocators call dlsym while they start, before any constructor. So the way of an
  * unrelated name is not instrumented, and calls nothing that they could have replaced. */
 #include "entry.h"
+#include "loader/loads.h"
 #include "loader/next.h"
 #include "loader/scope.h"
 #include "loader/unloads.h"
@@ -69,32 +70,46 @@ static void *give_back(void *result, const char *name)
 
 /* A failed search of the default scope is made again from the caller's frame, because dlerror then
  * names the caller. */
-NOINLINE struct dlsym_route route_with_care(void *handle, const char *name, const void *caller)
+NOINLINE struct route route_with_care(void *handle, const char *name, const void *caller)
 {
     if (!next_dlsym)
         next_dlsym = next_definition("dlsym");
-    struct dlsym_route untouched = {next_dlsym, handle};
-    if (handle == RTLD_NEXT || !may_be_in_table(name))
+    void *(*next)(void *, const char *) = next_dlsym;
+    struct route untouched = {next, handle};
+    if (!may_be_in_table(name))
         return untouched;
-    if (handle != RTLD_DEFAULT && names_are_equal(name, "dlclose")) { /* as Python unloads */
-        void *found = untouched.next(handle, name);
-        void *ours = close_and_notice;
-        return (struct dlsym_route){give_back, found == next_dlclose() ? ours : found};
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && names_are_equal(name, "dlclose")) {
+        void *found = next(handle, name), *ours = close_and_notice; /* as Python unloads */
+        return (struct route){give_back, found == next_dlclose() ? ours : found};
     }
     enum function function = function_named(name);
-    if (function == FUNCTION_COUNT || !lookup_is_intercepted(function) ||
-        (handle == RTLD_DEFAULT && !scope_is_shared(caller, function_name(function))))
+    if (function == FUNCTION_COUNT)
         return untouched;
-    void *real = untouched.next(handle, name);
+    if (handle != RTLD_NEXT && !lookup_is_intercepted(function))
+        return untouched;
+    if (handle == RTLD_NEXT ||
+        (handle == RTLD_DEFAULT && !scope_is_shared(caller, function_name(function)))) {
+        calls_go_unseen(function);
+        return untouched;
+    }
+    void *real = next(handle, name);
     if (!real && handle == RTLD_DEFAULT)
         return untouched;
-    return (struct dlsym_route){give_back, real ? lookup_result(function, real) : NULL};
+    return (struct route){give_back, real ? lookup_result(function, real) : NULL};
 }
 
-struct dlsym_route dlsym_route(void *handle, const char *name, const void *caller)
+struct route dlsym_route(void *handle, const char *name, const void *caller)
 {
     void *(*next)(void *, const char *) = load_relaxed(&next_dlsym);
     if (likely(next && !may_be_in_table(name)))
-        return (struct dlsym_route){next, handle};
+        return (struct route){next, handle};
     return route_with_care(handle, name, caller);
+}
+
+struct route dlopen_route(const char *path, int flags)
+{
+    loads_announced++;
+    if (flags & RTLD_DEEPBIND)
+        unseen_apis = EVERY_API;
+    return (struct route){next_dlopen(), path};
 }

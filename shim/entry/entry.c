@@ -1,7 +1,9 @@
 #include "entry.h"
 
 #include "apis/calls.h"
+#include "apis/hold.h"
 #include "engine/miss.h"
+#include "loader/loads.h"
 #include "start.h"
 
 struct binding export_bindings[VERSION_SLOTS][FUNCTION_COUNT];
@@ -32,19 +34,29 @@ static const char *version_of(enum api api, unsigned slot)
     return UNVERSIONED;
 }
 
-static int enter(enum function function, void *real, const word *with)
+static int dispatch(enum function function, void *real, const word *with)
 {
     hook *its_hook = hook_of(function);
     return its_hook ? its_hook(with[0], with[1], with[2], with[3], with[4], real)
                     : call_observed(function, real, with);
 }
 
+static int enter(enum function function, void *real, const word *with)
+{
+    return hold_sees(function) ? hold_call(function, real, with, dispatch)
+                               : dispatch(function, real, with);
+}
+
 int enter_by_export(struct binding *binding, const word *arguments, const void *caller)
 {
+    /* An export whose own binding stays empty always comes here. */
+    static struct binding held_bindings[FUNCTION_COUNT];
     unsigned index = ((uintptr_t)binding - (uintptr_t)export_bindings) / sizeof *binding;
     enum function function = index % FUNCTION_COUNT;
     enum api api = function_rows[function].api;
     start();
+    if (hold_sees(function))
+        binding = &held_bindings[function];
     void *real = binding_find(binding, caller, function_name(function),
                               version_of(api, index / FUNCTION_COUNT), NULL);
     return real ? enter(function, real, arguments) : status_when_absent(api);
@@ -53,14 +65,15 @@ int enter_by_export(struct binding *binding, const word *arguments, const void *
 int enter_by_thunk(struct thunk *thunk, const word *arguments)
 {
     start();
-    return call_observed(thunk->function, load_relaxed(&thunk->real), arguments);
+    return enter(thunk->function, load_relaxed(&thunk->real), arguments);
 }
 
 bool lookup_is_intercepted(enum function function)
 {
-    unsigned flags = function_rows[function].flags;
-    bool is_needed = (flags & ~(COUNTED | INITIALISES)) || hook_of(function);
-    if (!start()) /* too early to know, and a thunk forwards if it must */
+    bool is_started = start();
+    bool is_needed = function_rows[function].flags & (OPENS_SESSION | ENDS_ANYTHING) ||
+                     hook_of(function) || hold_sees(function);
+    if (!is_started) /* too early to know, and a thunk forwards if it must */
         return is_needed;
     /* A bad setting needs a query in order to be reported. */
     return (settings.mode != MODE_OFF || *settings_complaint) && (is_needed || record_wanted);
@@ -70,11 +83,12 @@ void *lookup_result(enum function function, void *real)
 {
     if (address_is_ours(real))
         return real;
-    struct thunk *thunk =
-        thunk_for(function, real, (void *)hook_of(function) ?: (void *)thunk_without_hook);
+    void *target = hold_sees(function) ? NULL : hook_of(function);
+    struct thunk *thunk = thunk_for(function, real, target ?: (void *)thunk_without_hook);
     if (thunk)
         return (char *)thunk_code + (thunk_code_end - thunk_code) / THUNK_COUNT * (thunk - thunks);
-    /* Calls through `real` will not be seen, so answers that they could end must not be used. */
+    calls_go_unseen(function);
+    /* Answers that those calls could end must not be used. */
     if (function_rows[function].flags & ENDS_ANYTHING)
         slow_reasons |= SLOW_OFF;
     return real;

@@ -1,5 +1,5 @@
-/* The ways in: exports, thunks and dlsym. Their first instructions are in assembly, one file for
- * each processor, and this is what those call and define.
+/* The ways in: exports, thunks, dlsym and dlopen. Their first instructions are in assembly, one
+ * file for each processor, and this is what those call and define.
  *
  * A call of a function that has a hook jumps there, with the real function as a sixth argument. One
  * that is only timed jumps to the real function. Any other case gathers the arguments in an array,
@@ -16,7 +16,7 @@ extern HIDDEN struct binding export_bindings[VERSION_SLOTS][FUNCTION_COUNT];
 int enter_by_export(struct binding *binding, const word *arguments, const void *caller);
 int enter_by_thunk(struct thunk *thunk, const word *arguments);
 
-/* The thunks' code, and the target of one whose function has no hook. */
+/* The thunks' code, and the target of one that leads to enter_by_thunk. */
 extern HIDDEN const char thunk_code[], thunk_code_end[], thunk_without_hook[];
 
 /* Whether lookups of this function lead here, with the present settings. */
@@ -25,9 +25,10 @@ bool lookup_is_intercepted(enum function function);
 /* What such a lookup gives: a thunk, or `real` itself if there is none to be had. */
 void *lookup_result(enum function function, void *real);
 
-/* dlsym jumps to `next`, with `handle` and the name as its arguments. */
-struct dlsym_route {
-    void *(*next)(void *handle, const char *name);
-    void *handle;
+/* dlsym and dlopen jump to `next`, with `first` in place of their first argument. */
+struct route {
+    void *next;
+    const void *first;
 };
-struct dlsym_route dlsym_route(void *handle, const char *name, const void *caller);
+struct route dlsym_route(void *handle, const char *name, const void *caller);
+struct route dlopen_route(const char *path, int flags);

@@ -1,6 +1,7 @@
 /* cuGetProcAddress, through which every runtime reaches the driver. */
 #include "apis/calls.h"
 #include "entry.h"
+#include "loader/loads.h"
 
 #include <string.h>
 
@@ -43,9 +44,13 @@ static int look_up(enum function own, void *real, const word *arguments)
     if (status != 0 || !name || !out || !*out)
         return status;
     enum function function = function_named(name);
-    if (function != FUNCTION_COUNT && lookup_is_intercepted(function) &&
-        (function = function_found(function, *out, (int)arguments[2])) != FUNCTION_COUNT)
-        *out = lookup_result(function, *out);
+    if (function == FUNCTION_COUNT || !lookup_is_intercepted(function))
+        return status;
+    enum function found = function_found(function, *out, (int)arguments[2]);
+    if (found != FUNCTION_COUNT)
+        *out = lookup_result(found, *out);
+    else
+        calls_go_unseen(function);
     return status;
 }
 

@@ -8,67 +8,66 @@
         .text
         .hidden slow_reasons, export_bindings, thunks
 
-/* dlsym finds its caller by the return address, so the real one must be jumped to, not called. */
-        .globl  dlsym
-        .type   dlsym, @function
+/* These find their caller by the return address, so the real one must be jumped to, not called. */
+.macro routed name
+        .globl  \name
+        .type   \name, @function
         .p2align 4
-dlsym:  .cfi_startproc
+\name:  .cfi_startproc
         _CET_ENDBR
         mov     (%rsp), %rdx            /* the caller */
         push    %rsi
         .cfi_adjust_cfa_offset 8
-        call    dlsym_route
+        call    \name\()_route
         pop     %rsi
         .cfi_adjust_cfa_offset -8
-        mov     %rdx, %rdi              /* route.handle */
+        mov     %rdx, %rdi              /* route.first */
         jmp     *%rax                   /* route.next */
         .cfi_endproc
-        .size   dlsym, . - dlsym
+        .size   \name, . - \name
+.endm
+
+        routed  dlsym
+        routed  dlopen
 
 /* Puts the caller's real function in %rax, from the binding in %r11, as binding_find does. */
-.macro find_real
+.macro find_real caller
         testl   $~SLOW_OFF, slow_reasons(%rip)
         jnz     by_export
         mov     (%r11), %rax
         test    %rax, %rax
         jnz     3f
         mov     BINDING_CALLERS(%r11), %rax
-        push    %rcx
-        .cfi_adjust_cfa_offset 8
-        mov     8(%rsp), %rcx           /* the caller */
+        mov     (%rsp), \caller
 1:      test    %rax, %rax
-        jz      2f
-        cmp     (%rax), %rcx
-        jb      4f
-        cmp     CALLER_END(%rax), %rcx
-        jae     4f
-        cmp     (%rax), %rcx
-        jb      4f
+        jz      by_export
+        cmp     (%rax), \caller
+        jb      2f
+        cmp     CALLER_END(%rax), \caller
+        jae     2f
+        cmp     (%rax), \caller
+        jb      2f
         mov     CALLER_REAL(%rax), %rax
-2:      pop     %rcx
-        .cfi_adjust_cfa_offset -8
         test    %rax, %rax
         jz      by_export
 3:
 .endm
 
 .macro next_caller
-        .cfi_adjust_cfa_offset 8
-4:      mov     CALLER_NEXT(%rax), %rax
+2:      mov     CALLER_NEXT(%rax), %rax
         jmp     1b
-        .cfi_adjust_cfa_offset -8
 .endm
 
         .p2align 6
 to_real:
         .cfi_startproc
-        find_real
+        find_real %r10
         jmp     *%rax
         next_caller
 
-        .p2align 4
+        .p2align 6
 to_hook:                                /* which is in %r10 */
-        find_real
+        find_real %r9
         mov     %rax, %r9
         jmp     *%r10
         next_caller

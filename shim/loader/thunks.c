@@ -1,6 +1,7 @@
 #include "thunks.h"
 
 #include "base/lock.h"
+#include "loads.h"
 #include "objects.h"
 #include "unloads.h"
 
@@ -45,7 +46,7 @@ static bool is_variable(const void *address)
 
 struct thunk *thunk_for(enum function function, void *real, void *target)
 {
-    notice_unloads();
+    notice_unloads_after_loads();
     struct thunk *thunk = find(function, real);
     if (thunk || is_variable(real) || !library_watch(real) || !lock_take())
         return thunk;

@@ -41,7 +41,7 @@ struct timing {
     struct tally *tally;   /* NULL if the call is not recorded */
     struct record *record; /* which a fork inside the real call leaves behind */
     int64_t start_ns;      /* 0 if it is not timed */
-    unsigned cost_ns;
+    unsigned cost_ns;      /* of the real call that a hit spares, or of the one that it still makes */
     bool sampled, hit;
     bool repeat; /* set by the caller: the cache had the answer, and the mode did not use it */
 };
@@ -69,6 +69,15 @@ struct excerpt {
 /* For verify: counts and describes a difference, if there is one. */
 void timing_compare(struct timing *timing, bool live, enum record_value_kind kind,
                     struct excerpt cached, struct excerpt real, int status);
+
+/* The real call was made, where mode cache would have given the foreseen status without it. */
+INLINE void timing_note_foreseen(struct timing *timing, int foreseen, int status)
+{
+    timing->repeat = status == foreseen || settings.mode == MODE_VERIFY;
+    if (settings.mode == MODE_VERIFY)
+        timing_compare(timing, false, VALUE_NUMBER, (struct excerpt){&foreseen, sizeof foreseen},
+                       (struct excerpt){&status, sizeof status}, 0);
+}
 
 /* While muted, this thread's calls are the library's own, and do not count. Returns the old state.
  */

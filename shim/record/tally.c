@@ -37,6 +37,7 @@ static struct tally *add(struct tally_key key, const struct subject *subject, bo
     if (record->header.rows == RECORD_ROWS || !(tally = memory_take(sizeof *tally)))
         return &tallies->other;
     unsigned flags = function_rows[subject->function].flags;
+    flags |= settings.hold_nvml && flags & HOLD_SPARES ? ANSWERED : 0;
     struct attribute_label label = {0};
     if (subject->key)
         label = attribute_label(subject->key->names, subject->attribute);

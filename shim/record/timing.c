@@ -177,7 +177,7 @@ INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, b
     uint64_t saved = nested ? 0 : own.nested_saved_ns;
     if (timing->hit || timing->repeat) {
         tally_add(&row->repeats, 1, shared);
-        int64_t real_ns = timing->hit ? timing->cost_ns : elapsed_ns;
+        int64_t real_ns = timing->hit ? timing->cost_ns : elapsed_ns - timing->cost_ns;
         saved = real_ns > HIT_NS ? real_ns - HIT_NS : 0;
     }
     if (unlikely(nested)) {

@@ -13,6 +13,8 @@ enum {
     INVALID_DEVICE = 101,
     INVALID_CONTEXT = 201,
     NOT_FOUND = 500,
+    ALREADY_REGISTERED = 712,
+    NOT_REGISTERED = 713,
     NOT_PERMITTED = 800,
 };
 
@@ -65,6 +67,25 @@ int cuOccupancyMaxPotentialBlockSize(int *grid, int *block, const void *kernel, 
 /* Any non-null pointer is a kernel. Only the kernel is read, of the real one's 11 arguments. */
 int cuLaunchKernel(const void *kernel);
 int cuLaunchHostFunc(void *stream, void (*function)(void *), void *data); /* runs it at once */
+
+int cuMemAlloc_v2(void **out, size_t size);
+int cuMemAllocManaged(void **out, size_t size, unsigned flags);
+int cuMemAllocHost_v2(void **out, size_t size);
+int cuMemAllocAsync(void **out, size_t size, void *stream); /* from a pool */
+int cuMemFree_v2(void *memory);                             /* any of those four */
+int cuMemAddressReserve(void **out, size_t size, size_t alignment, void *wanted, uint64_t flags);
+int cuMemAddressFree(void *memory, size_t size);
+int cuMemCreate(uint64_t *handle, size_t size, const void *properties, uint64_t flags);
+int cuMemMap(void *memory, size_t size, size_t offset, uint64_t handle, uint64_t flags);
+int cuMemUnmap(void *memory, size_t size);
+int cuMemRelease(uint64_t handle);
+int cuMemHostRegister_v2(void *memory, size_t size, unsigned flags);
+int cuMemHostUnregister(void *memory);
+int cuPointerGetAttribute(void *out, int attribute, const void *pointer);
+int cuPointerGetAttributes(unsigned count, const int *attributes, void **outs, const void *pointer);
+int cuMemRetainAllocationHandle(uint64_t *out, const void *pointer);
+int cuLogsRegisterCallback(void (*callback)(void), void *data, void **handle);
+
 /* Stand-ins for the private tables through which a runtime reaches the driver. */
 int cuPrivateStatus(void);
 int cuPrivateMultiprocessors(int device);
@@ -82,6 +103,8 @@ int cudaDeviceSynchronize(void);
 int cudaDeviceGetAttribute(int *out, int attribute, int device);
 int cudaMemGetInfo(size_t *unused, size_t *total);
 int cudaFree(void *memory);
+int cudaHostRegister(void *memory, size_t size, unsigned flags);
+int cudaHostUnregister(void *memory);
 int cudaFuncGetAttributes(void *out, const void *kernel); /* writes MAX_DYNAMIC_SHARED at 44 */
 int cudaFuncSetAttribute(const void *kernel, int attribute, int value);
 int cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *out, const void *kernel, int block,

@@ -1,6 +1,5 @@
 /* A fake libcuda.so.1. With OLD_DRIVER it is one of CUDA 11.3, which lacks what came later. */
-#include "cuda_api.h"
-#include "inside.h"
+#include "driver.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -34,15 +33,17 @@ int cuPrivateStatus(void)
     return in_host_callback ? NOT_PERMITTED : 0;
 }
 
-/* How each call begins. */
-#define ENTER(arguments_are_valid) \
-    TRY(ENTERED() ?: cuPrivateStatus() ?: (arguments_are_valid) ? 0 : INVALID_VALUE)
 #define ENTER_DEVICE(arguments_are_valid, device) \
     ENTER(arguments_are_valid);                   \
     TRY(is_device(device) ? 0 : INVALID_DEVICE)
 #define ENTER_CONTEXT(arguments_are_valid) \
     ENTER(arguments_are_valid);            \
     TRY(stack[depth] ? 0 : INVALID_CONTEXT)
+
+struct context *fake_current_context(void)
+{
+    return stack[depth];
+}
 
 static void on_fork(void)
 {
@@ -383,6 +384,8 @@ static void *look_up(const char *name, int version)
         PLAIN(cuCtxGetDevice), PLAIN(cuFuncGetAttribute), PLAIN(cuFuncSetAttribute),
         PLAIN(cuOccupancyMaxActiveBlocksPerMultiprocessor),
         PLAIN(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags), PLAIN(cuLaunchKernel),
+        ABI(cuMemHostRegister, _v2, 6050), PLAIN(cuMemHostUnregister), PLAIN(cuPointerGetAttribute),
+        PLAIN(cuPointerGetAttributes), PLAIN(cuMemRetainAllocationHandle),
         PLAIN(cuLaunchHostFunc), PLAIN(cuPrivateStatus), PLAIN(cuPrivateMultiprocessors),
     };
     // clang-format on

@@ -31,7 +31,16 @@ enum fake_key {
     FAKE_TEMPERATURE,
     FAKE_FILLER, /* the byte in the unnamed fields of struct fake_properties; 0 by default */
     FAKE_HOLE,   /* at 1, a runtime leaves that struct's `hole` unwritten */
+    FAKE_UNKNOWN_POINTERS, /* of device 0: one of enum fake_unknown_pointers */
     FAKE_KEYS
+};
+
+/* What the driver says of a pointer that it does not know. */
+enum fake_unknown_pointers {
+    FAKE_AS_ON_X86,
+    FAKE_AS_ON_GRACE,  /* it has a device pointer, which is itself */
+    FAKE_BY_PAGE,      /* its range starts at its page, which no simple rule gives */
+    FAKE_FAILS_WRITING /* the calls that fail write their output */
 };
 
 int fake_devices(void);

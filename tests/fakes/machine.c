@@ -44,6 +44,7 @@ static int default_value(int device, int key)
     case FAKE_MPS:
     case FAKE_FILLER:
     case FAKE_HOLE:
+    case FAKE_UNKNOWN_POINTERS:
         return 0;
     default:
         return key * 10000 + device;

@@ -51,7 +51,48 @@ int nvmlInitWithFlags(unsigned flags __attribute__((unused)))
 int nvmlShutdown(void)
 {
     ENTER(true);
-    users--;
+    if (--users == 0)
+        fake_spend(3L * MS);
+    return 0;
+}
+
+/* The one getter that needs no session. */
+int nvmlSystemGetNVMLVersion(char *out, unsigned size)
+{
+    TRY(ENTERED() ?: out ? 0 : INVALID_ARGUMENT);
+    snprintf(out, size, "13.0");
+    return 0;
+}
+
+/* A set lasts as long as its session. */
+int nvmlEventSetCreate(long *out)
+{
+    ENTER(out);
+    *out = sessions;
+    return 0;
+}
+
+int nvmlEventSetFree(long set)
+{
+    ENTER(set == sessions);
+    return 0;
+}
+
+int nvmlDeviceOnSameBoard(struct nvml_device *device, struct nvml_device *other, int *out)
+{
+    ENTER_DEVICE(index_of(other) >= 0 && out);
+    *out = device == other;
+    return 0;
+}
+
+/* Its sixth argument is in the register that the ways in use for the real function. */
+int nvmlDeviceGetSamples(struct nvml_device *device, int type, uint64_t since, int *kind,
+                         unsigned *count, uint64_t *samples)
+{
+    ENTER_DEVICE(kind && count && samples);
+    *kind = type;
+    *count = 1;
+    *samples = since;
     return 0;
 }
 

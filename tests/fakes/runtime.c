@@ -18,6 +18,8 @@
     X(cuFuncGetAttribute, )                                   \
     X(cuFuncSetAttribute, )                                   \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, ) \
+    X(cuMemHostRegister, _v2) \
+    X(cuMemHostUnregister, ) \
     X(cuLaunchKernel, )                                       \
     X(cuLaunchHostFunc, )                                     \
     X(cuPrivateStatus, )                                      \
@@ -224,6 +226,18 @@ int cudaDeviceSynchronize(void)
 {
     ENTER();
     return remember(need_context());
+}
+
+int cudaHostRegister(void *memory, size_t size, unsigned flags)
+{
+    ENTER();
+    return remember(need_context() ?: DRIVER(cuMemHostRegister)(memory, size, flags));
+}
+
+int cudaHostUnregister(void *memory)
+{
+    ENTER();
+    return remember(need_context() ?: DRIVER(cuMemHostUnregister)(memory));
 }
 
 int cudaFree(void *memory)

@@ -27,6 +27,12 @@ int nvmlInit(void);
 int nvmlInit_v2(void);
 int nvmlInitWithFlags(unsigned flags);
 int nvmlShutdown(void);
+int nvmlSystemGetNVMLVersion(char *out, unsigned size);
+int nvmlEventSetCreate(long *out);
+int nvmlEventSetFree(long set);
+int nvmlDeviceOnSameBoard(struct nvml_device *device, struct nvml_device *other, int *out);
+int nvmlDeviceGetSamples(struct nvml_device *device, int type, uint64_t since, int *kind,
+                         unsigned *count, uint64_t *samples);
 const char *nvmlErrorString(int error);
 int nvmlDeviceGetCount_v2(unsigned *out);
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, struct nvml_device **out);

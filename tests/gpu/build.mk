@@ -21,6 +21,14 @@ $(RUNTIMES:%=$(KIT)/check/%): $(KIT)/check/%: tests/gpu/runtime_survey.c $(KIT_S
 	$(call LINK_WITH_RUNTIME,$*)
 $(KIT)/check/static-fake: $(RUNTIME_static-fake)
 
+POINTER_PROGRAMS := $(RUNTIMES:%=$(KIT)/check/pointers-%)
+$(POINTER_PROGRAMS): $(KIT)/check/pointers-%: tests/gpu/pointer_survey.c $(KIT_STATES) $(KIT_BUFFERS) | $(WHEELS)
+	$(call LINK_WITH_RUNTIME,$*)
+$(KIT)/check/pointers-static-fake: $(RUNTIME_static-fake)
+
+$(KIT)/check/mpi: tests/gpu/mpi_transfers.c $(KIT_DEVICE) $(KIT_BUFFERS)
+	$(LINK_WITH_MPI)
+
 $(KIT)/check/launches: tests/gpu/launches.cu
 	mkdir -p $(@D) && $(NVCC) -g -o $@ $<
 
@@ -31,7 +39,8 @@ $(CHECK_SOURCES): $(KIT)/check/%: tests/gpu/%
 $(KIT)/check-gpu.sh: tests/gpu/check-gpu.sh
 	install -D $< $@
 
-KIT_FILES += $(KIT)/check-gpu.sh $(CHECK_SOURCES) $(CHECK_PROGRAMS) $(RUNTIMES:%=$(KIT)/check/%)
+KIT_FILES += $(KIT)/check-gpu.sh $(CHECK_SOURCES) $(CHECK_PROGRAMS) $(RUNTIMES:%=$(KIT)/check/%) \
+    $(POINTER_PROGRAMS) $(if $(MPI_FLAGS),$(KIT)/check/mpi)
 
 .PHONY: kit-files gpu-kit check-gpu
 kit-files: $(KIT_FILES)

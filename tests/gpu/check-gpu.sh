@@ -4,7 +4,7 @@
 # shellcheck disable=SC2317 # the checks are called by name
 set -uo pipefail
 
-all_checks=(cuda opencl nvml nvcc pytorch frameworks command)
+all_checks=(cuda pointers mpi opencl nvml nvcc pytorch frameworks command)
 usage="usage: check-gpu.sh [--simulated] [--kit DIR] [--logs DIR] [CHECK...]
   --simulated  use the fake libraries, which proves nothing about a GPU
   --kit DIR    what \`make gpu-kit\` built; by default this script's directory, or build/gpu
@@ -130,6 +130,33 @@ check_cuda() {
     done
 }
 
+check_pointers() {
+    local program programs=(pointers-{shared,static}-{11,12,13})
+    [[ -z $simulated ]] || programs=(pointers-{shared-12,static-fake})
+    for program in "${programs[@]}"; do
+        [[ -x check/$program ]] || { skip "$program: not in the kit" && continue; }
+        run_both "$program" "check/$program" || continue
+        expect_nothing "$program: the same $(wc -l <"$logs/$program.plain.out") answers" \
+            "$(compare_states "$program")"
+        expect_hits "$program" cuPointerGetAttribute{,s} cuMemRetainAllocationHandle
+    done
+    # Statistics take another way through the library.
+    run "$program.cached" LD_PRELOAD="$library" "check/$program" &&
+        expect_nothing "$program: the same without statistics" "$(compare_states "$program")"
+}
+
+check_mpi() {
+    available "MPI's transfers" check/mpi mpirun ./propcache || return
+    local mpirun=(mpirun --allow-run-as-root -np 2 --mca opal_cuda_support 1 --mca pml ob1
+        --mca btl 'self,sm,smcuda')
+    same_output mpi "${mpirun[@]}" check/mpi &&
+        expect_hits mpi cuPointerGetAttribute{,s} cuMemRetainAllocationHandle
+    run mpi.run ./propcache run -- "${mpirun[@]}" check/mpi &&
+        expect_nothing "mpi: the same without statistics" "$(diff "$logs"/mpi.{plain,run}.out)"
+    run mpi.verify ./propcache verify -- "${mpirun[@]}" check/mpi &&
+        expect_text "verify: MPI gets no wrong answer" "$logs/mpi.verify.err" 'Caching is safe'
+}
+
 check_opencl() {
     # Many containers have NVIDIA's OpenCL, but do not name it to the ICD loader.
     local icd=libnvidia-opencl.so.1
@@ -153,6 +180,11 @@ check_nvml() {
         expect_nothing "getters: the same from $(cut -f 2 "$logs/getters.plain.out" | cut -d ' ' -f 1 | sort -u | wc -l) of NVML's" \
             "$(diff <(without_readings getters.plain) <(without_readings getters.cached))"
         expect_hits getters nvmlDeviceGet{MemoryBusWidth,EccMode,MinMaxClockOfPState,ClockOffsets,PerformanceModes,Pdi}
+    fi
+    if run getters.held LD_PRELOAD="$library" PROPCACHE_STATS=1 PROPCACHE_HOLD_NVML=1 check/nvml; then
+        expect_nothing "getters: the same while NVML is held" \
+            "$(diff <(without_readings getters.plain) <(without_readings getters.held))"
+        expect_text "getters: nvmlInit is spared" "$logs/getters.held.err" 'nvmlInit_v2: .* [1-9][0-9]* hits'
     fi
     available "the profile of a monitor" 'import pynvml' ./propcache &&
         run monitor ./propcache profile --format json --output "$logs/monitor.json" -- python3 check/monitor.py &&

@@ -34,6 +34,14 @@ $(BUILD)/obj/kit/%.o: %.c $(KIT_HEADERS) | $(HEADERS) $(DEPS)/cuda13
 	$(call KIT_COMPILE,$(call cuda_headers,13)) -c $<
 
 KIT_DEVICE := $(BUILD)/obj/kit/tests/gpu/device.o
+KIT_BUFFERS := $(BUILD)/obj/kit/tests/gpu/buffers.o
+
+# Open MPI's compiler. The programs need the same installation, with CUDA support, where they run.
+MPICC ?= mpicc
+MPI_INCLUDES := $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs 2>/dev/null))
+MPI_FLAGS := $(if $(MPI_INCLUDES),$(MPI_INCLUDES) $(shell $(MPICC) --showme:link))
+LINK_WITH_MPI = $(call KIT_LINK,$(call cuda_headers,13),$(MPI_FLAGS))
+TIDY_FLAGS += $(MPI_INCLUDES)
 
 $(KIT)/lib/libOpenCL.so.1 $(KIT)/lib/libcudart.so.11.0: | $(DEPS)/cuda11
 	install -D $(CUDART_11)/lib/$(@F) $@

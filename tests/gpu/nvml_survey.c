@@ -1,5 +1,5 @@
-/* Calls every getter of NVML: before its start, in two sessions, and after each. It calls no
- * setter. Each line has the code, and a checksum of all that the call could write. */
+/* Calls every getter of NVML: before its start, in sessions, after them, and with old handles. It
+ * calls no setter. Each line has the code, and a checksum of all that the call could write. */
 #include "device.h"
 #include "transcript.h"
 
@@ -9,7 +9,10 @@
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { MOST_ARGUMENTS = 8, ROOM = 1 << 18, KEYS = 3 };
 
@@ -72,6 +75,43 @@ static void survey(const char *its_state)
                 ask(&getters[i], key, repeat);
 }
 
+static void open_and_shut(void)
+{
+    MUST(NVML(nvmlInit_v2)());
+    MUST(NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device));
+    MUST(NVML(nvmlShutdown)());
+}
+
+/* Each getter gets sessions of its own, because some end the holding of theirs. */
+static void survey_between_sessions(void)
+{
+    for (size_t i = 0; i < sizeof getters / sizeof *getters; i++) {
+        state = "after a short session";
+        for (int repeat = 0; repeat < 2; repeat++) {
+            open_and_shut();
+            ask(&getters[i], 0, repeat);
+        }
+        state = "with an old handle";
+        MUST(NVML(nvmlInit_v2)());
+        ask(&getters[i], 0, 0);
+        MUST(NVML(nvmlShutdown)());
+    }
+}
+
+static void ask_in_child(void)
+{
+    open_and_shut();
+    if (fork() == 0) {
+        unsigned count = 0;
+        printf("a child\tnvmlDeviceGetCount_v2 [0]\t%d\t\n", NVML(nvmlDeviceGetCount_v2)(&count));
+        open_and_shut();
+        open_and_shut();
+        exit(0);
+    }
+    int status;
+    MUST(wait(&status) < 0 || status);
+}
+
 int main(void)
 {
     setlinebuf(stdout);
@@ -79,11 +119,12 @@ int main(void)
     survey("before the start");
     for (int session = 0; session < 2; session++) {
         MUST(NVML(nvmlInit_v2)());
-        if (session)
-            survey("with an old handle");
         MUST(NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device));
         survey("in a session");
         MUST(NVML(nvmlShutdown)());
         survey("shut down");
     }
+    survey_between_sessions();
+    ask_in_child();
+    open_and_shut();
 }

@@ -25,7 +25,9 @@ def argument(kind, before):
     if kind == "nvmlDevice_t":
         return "THE_DEVICE"
     if target == kind:
-        is_handle = re.fullmatch(r"nvml(Unit|\w+Instance|GpmSample|EventSet)_t", kind)
+        if kind == "nvmlGpmSample_t":  # NVML does not test it for NULL
+            return "ZEROED"
+        is_handle = re.fullmatch(r"nvml(Unit|\w+Instance|EventSet)_t", kind)
         return "ZERO" if is_handle else "TEXT_SIZE" if before == "char *" else "EACH_KEY"
     if re.search(r"unsigned int +version;", structs.get(target, "")):
         return f"VERSIONED(sizeof({target}))"

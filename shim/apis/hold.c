@@ -1,0 +1,265 @@
+#include "hold.h"
+
+#include "base/lock.h"
+#include "calls.h"
+#include "engine/miss.h"
+#include "loader/loads.h"
+#include "loader/objects.h"
+#include "loader/unloads.h"
+#include "nvml.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { UNINITIALIZED = 1, INVALID_ARGUMENT = 2, GPU_IS_LOST = 15, RESET_REQUIRED = 16 };
+enum { UNKNOWN_ERROR = 999 };
+
+#define LONGEST_SESSION (60000 * (int64_t)MILLISECOND)
+#define PATIENCE (30000 * (int64_t)MILLISECOND) /* a real nvmlInit can take seconds */
+#define FORK_PATIENCE (1000 * (int64_t)MILLISECOND)
+
+/* NVML's real session. Only the thread that has the turn changes it. */
+static struct {
+    atomic_uintptr_t start, end; /* of the library */
+    atomic_uint users;           /* as the program counts them */
+    atomic_bool is_held;
+    atomic_bool is_barred; /* its last shutdown must be real */
+    atomic_bool is_pinned;
+    uint64_t opened_with;
+    int64_t opened_ns;
+    unsigned cost_ns; /* of opening it */
+    void *shut_down;
+} session;
+
+static atomic_bool given_up; /* the count of users cannot be trusted, or the process is exiting */
+
+/* What each function does after a shutdown. Nearly all fail, but the header promises nothing. */
+enum { UNTAUGHT, FAILS, WORKS };
+static _Atomic uint8_t when_shut_down[FUNCTION_COUNT];
+
+/* Threads take turns at opening and shutting, as they do inside NVML. This is not the library's
+ * lock, because it is kept across real calls, and so the wait has a deadline. */
+static atomic_bool turn_is_taken;
+static _Thread_local bool has_turn;
+
+static bool take_turn(int64_t patience_ns)
+{
+    if (has_turn)
+        return false;
+    for (int64_t deadline = 0; atomic_exchange(&turn_is_taken, true);)
+        if (!nap_until(deadline = deadline ?: now_ns() + patience_ns)) {
+            given_up = true;
+            return false;
+        }
+    return has_turn = true;
+}
+
+static void end_turn(void)
+{
+    has_turn = false;
+    turn_is_taken = false;
+}
+
+/* Makes the shutdown that was put off. */
+static void let_go(void)
+{
+    if (!session.is_held)
+        return;
+    nvml_handles_forget();
+    if (settings.mode == MODE_CACHE) {
+        int saved_errno = errno;
+        bool was_muted = timing_mute(true);
+        call_observed(FN_nvmlShutdown, session.shut_down, (word[ARGUMENT_LIMIT]){0});
+        timing_mute(was_muted);
+        errno = saved_errno;
+    }
+    session.is_held = false;
+}
+
+static void give_up(void)
+{
+    given_up = true;
+    if (session.is_held && take_turn(FORK_PATIENCE)) {
+        let_go();
+        end_turn();
+    }
+}
+
+static _Thread_local bool fork_has_turn;
+
+static void before_fork(void)
+{
+    if ((fork_has_turn = take_turn(FORK_PATIENCE)))
+        let_go();
+}
+
+static void after_fork(void)
+{
+    if (fork_has_turn)
+        end_turn();
+}
+
+void hold_after_fork(void)
+{
+    if (!settings.hold_nvml)
+        return;
+    session.is_barred = true; /* NVML's own thread is gone */
+    if (turn_is_taken && !has_turn) {
+        given_up = true;
+        turn_is_taken = false;
+    }
+}
+
+void hold_after_unload(uintptr_t start, uintptr_t end, bool is_gone)
+{
+    if (!settings.hold_nvml || session.is_pinned || session.start != start || !session.users)
+        return;
+    if (is_gone)
+        session.users = 0;
+    else
+        given_up = true;
+}
+
+static bool may_hold(enum function function)
+{
+    return !session.is_barred && !given_up && !may_go_unseen(NVML) && miss_admits(function) &&
+           now_ns() - session.opened_ns < LONGEST_SESSION;
+}
+
+/* go-nvml closes the library after each session, so it is kept loaded. The handlers are registered
+ * after NVML's own, and so run before them. This waits for the loader, and so not in a turn. */
+static void pin(void *real)
+{
+    static atomic_bool tried;
+    struct object nvml;
+    if (!miss_admits(FN_nvmlShutdown) || atomic_exchange(&tried, true))
+        return;
+    int saved_errno = errno;
+    void *(*open)(const char *, int) = next_dlopen();
+    session.is_pinned = object_at(real, &nvml) && open(nvml.path, RTLD_LAZY | RTLD_NOLOAD) &&
+                        atexit(give_up) == 0 &&
+                        pthread_atfork(before_fork, after_fork, after_fork) == 0;
+    errno = saved_errno;
+}
+
+static bool is_in_library(const void *real)
+{
+    return session.start <= (uintptr_t)real && (uintptr_t)real < session.end;
+}
+
+static void begin_session(enum function function, void *real, uint64_t opened_with, int64_t now)
+{
+    struct library *library = session.is_pinned ? NULL : library_watch(real);
+    if (library) {
+        session.start = library->start;
+        session.end = library->end;
+    }
+    if (!is_in_library(real))
+        given_up = true;
+    session.is_barred = !miss_admits(function);
+    session.opened_with = opened_with;
+    session.opened_ns = now_ns();
+    session.cost_ns = session.opened_ns - now < UINT32_MAX ? session.opened_ns - now : UINT32_MAX;
+    nvml_handles_forget();
+}
+
+static int initialise(enum function function, void *real, const word *arguments,
+                      dispatcher *pass_on)
+{
+    /* The first nvmlInit's flags persist, and that of version 1 opens every device at once. */
+    uint64_t with = function == FN_nvmlInit             ? UINT64_MAX
+                    : function == FN_nvmlInitWithFlags ? (uint32_t)arguments[0]
+                                                        : 0;
+    if (session.is_held && (with != session.opened_with || !may_hold(function)))
+        let_go();
+    int64_t now = now_ns();
+    int status = session.is_held ? call_foreseen(function, real, arguments, 0, session.cost_ns)
+                                 : pass_on(function, real, arguments);
+    if (status != 0)
+        return status;
+    if (!session.is_held && session.users == 0)
+        begin_session(function, real, with, now);
+    if (with != session.opened_with)
+        session.is_barred = true;
+    session.users++;
+    session.is_held = false;
+    return 0;
+}
+
+/* The first time, the real shutdown is made, and the function itself shows what it then does. */
+static int call_while_held(enum function function, void *real, const word *arguments,
+                           dispatcher *pass_on)
+{
+    if (when_shut_down[function] == FAILS && miss_admits(function))
+        return call_foreseen(function, real, arguments, UNINITIALIZED, 0);
+    if (when_shut_down[function] != WORKS)
+        let_go();
+    int status = pass_on(function, real, arguments);
+    if (!session.is_held && (status == 0 || status == UNINITIALIZED))
+        when_shut_down[function] = status == 0 ? WORKS : FAILS;
+    return status;
+}
+
+static int shut_down(void *real, const word *arguments, dispatcher *pass_on)
+{
+    bool holds = session.users == 1 && session.is_pinned && may_hold(FN_nvmlShutdown);
+    int status = holds ? call_foreseen(FN_nvmlShutdown, real, arguments, 0, 0)
+                       : pass_on(FN_nvmlShutdown, real, arguments);
+    if (status != 0 || session.users == 0)
+        return status;
+    session.shut_down = real;
+    session.is_held = holds;
+    if (--session.users == 0)
+        holds ? nvml_handles_expire() : nvml_handles_forget();
+    return 0;
+}
+
+static int call_in_session(enum function function, void *real, const word *arguments,
+                           dispatcher *pass_on)
+{
+    unsigned flags = function_rows[function].flags;
+    if (nvml_handles_are_expired(function, arguments))
+        return call_foreseen(function, real, arguments, INVALID_ARGUMENT, 0);
+    if (flags & (ENDS_ANYTHING | BARS_HOLD))
+        session.is_barred = true;
+    /* A session's first handle takes as long as its start. */
+    bool is_spared = flags & GIVES_HANDLE && settings.mode == MODE_PROFILE && nvml_has_expired();
+    int status = is_spared ? call_foreseen(function, real, arguments, 0, 0)
+                           : pass_on(function, real, arguments);
+    if (status == GPU_IS_LOST || status == RESET_REQUIRED || status == UNKNOWN_ERROR)
+        session.is_barred = true;
+    if (status == 0 && flags & GIVES_HANDLE && !nvml_handle_fetched(*(word *)arguments[1]))
+        session.is_barred = true;
+    if (status == 0 && flags & BARS_HOLD) /* it may have fetched any of them */
+        nvml_handles_forget();
+    return status;
+}
+
+int hold_call(enum function function, void *real, const word *arguments, dispatcher *pass_on)
+{
+    if (!process_started())
+        given_up = true;
+    if (has_turn) /* from inside the real nvmlInit, or from a fork handler */
+        return pass_on(function, real, arguments);
+    if ((session.users || session.is_held) && !is_in_library(real)) {
+        give_up(); /* a second NVML, or an interposer that has only some of the functions */
+        return pass_on(function, real, arguments);
+    }
+    bool is_init = function_rows[function].flags & INITIALISES;
+    if (function == FN_nvmlShutdown && session.users == 1 && !session.is_barred && !given_up)
+        pin(real);
+    if (!is_init && function != FN_nvmlShutdown && !session.is_held)
+        return call_in_session(function, real, arguments, pass_on);
+
+    if (!take_turn(PATIENCE))
+        return pass_on(function, real, arguments);
+    bool is_open = !is_init && function != FN_nvmlShutdown && !session.is_held;
+    int status = is_open           ? 0
+                 : is_init         ? initialise(function, real, arguments, pass_on)
+                 : session.is_held ? call_while_held(function, real, arguments, pass_on)
+                                   : shut_down(real, arguments, pass_on);
+    end_turn();
+    return is_open ? call_in_session(function, real, arguments, pass_on) : status;
+}

@@ -1,0 +1,49 @@
+/* What real calls have taught of how one CUDA driver answers questions about pointers.
+ *
+ * No lesson is about a particular address, so none can go out of date. Threads that learn the same
+ * lesson at once write the same values. */
+#pragma once
+
+#include "base/base.h"
+#include "common/functions.h"
+
+enum { INVALID_VALUE = 1 };      /* the one failure that is ever given without the real call */
+enum { POINTER_ATTRIBUTES = 22 }; /* later ones have not been reviewed, and are forwarded */
+
+enum pointer_function { SINGULAR, PLURAL, RETAIN, POINTER_FUNCTIONS };
+
+enum lesson { UNTAUGHT, TAUGHT, NEVER };
+
+/* The calls that may fail with INVALID_VALUE and write nothing. The first are the singular call's
+ * attributes, for a pointer that CUDA does not know. */
+enum { RETAIN_UNKNOWN = POINTER_ATTRIBUTES, RETAIN_WITH_CONTEXT, FAILURES };
+
+/* What the plural call writes for one attribute of a pointer that CUDA does not know. */
+struct rule {
+    _Atomic uint8_t lesson, size;
+    _Atomic bool is_the_pointer;
+    _Atomic uint64_t constant;
+};
+
+extern HIDDEN struct lessons {
+    void *_Atomic real[POINTER_FUNCTIONS];
+    _Atomic uint8_t failures[FAILURES];
+    struct rule rules[POINTER_ATTRIBUTES];
+    atomic_uint cost_ns[POINTER_FUNCTIONS]; /* for an unknown pointer, when recording */
+} lessons;
+
+/* Whether the lessons are of this function's library. The first library that asks gets them. */
+bool lessons_adopt(enum pointer_function function, void *real);
+
+/* Forgets all, if the library is in this range. */
+void lessons_end(uintptr_t start, uintptr_t end);
+
+enum pointer_kind { NO_ANSWER, UNKNOWN_TO_CUDA, HAS_CONTEXT, OTHER_MEMORY };
+
+/* Asks the plural call, which is cheap because it does not fail. */
+enum pointer_kind pointer_kind_of(word address, bool with_context);
+
+/* After a real call has failed for this address. Both leave the lesson TAUGHT or NEVER, unless the
+ * driver gives another error. */
+void lessons_learn_failure(unsigned failure, word address);
+void lessons_learn_rule(unsigned attribute, word address);
