@@ -1,89 +1,205 @@
+/* A thread's frames stand still while it is in a query, whoever holds the GIL. The exception is
+ * finalisation, which frees those of daemon threads. */
 #include "python.h"
 
 #include "loader/objects.h"
+#include "python_lines.h"
+#include "python_names.h"
 
-/* Python's own objects stay opaque, so one build serves every version. */
-// clang-format off
-#define PYTHON_FUNCTIONS(X) \
-    X(int, Py_IsInitialized, (void)) \
-    X(void *, PyGILState_GetThisThreadState, (void)) \
-    X(void *, PyErr_Occurred, (void)) \
-    X(void, PyErr_Clear, (void)) \
-    X(void *, PyThreadState_GetFrame, (void *thread)) \
-    X(void *, PyFrame_GetBack, (void *frame)) \
-    X(void *, PyFrame_GetCode, (void *frame)) \
-    X(int, PyFrame_GetLineNumber, (void *frame)) \
-    X(void *, PyObject_GetAttrString, (void *object, const char *name)) \
-    X(const char *, PyUnicode_AsUTF8, (void *string)) \
-    X(void, Py_DecRef, (void *object))
-// clang-format on
+#include <errno.h>
 
+/* Each of these functions only reads a variable, and needs no GIL. */
 struct python {
-#define MEMBER(result, name, parameters) result(*name) parameters;
-    PYTHON_FUNCTIONS(MEMBER)
-    void *(*running_thread)(void);
-    int (*disable_collector)(void), (*enable_collector)(void); /* from 3.10 */
+    struct python_layout layout;
+    int (*is_initialised)(void), (*is_finalising)(void);
+    void *(*own_thread)(void), *(*running_thread)(void);
+    void *(*newest_interpreter)(void), *(*main_interpreter)(void);
 };
 
-static bool read_python(const struct object *object, void *argument)
+static void *symbol(const struct object *object, const char *name)
 {
-    struct python *python = argument;
-#define SYMBOL(name) object_symbol(object, name, UNVERSIONED)
-#define READ(result, name, parameters)   \
-    if (!(python->name = SYMBOL(#name))) \
+    return object_symbol(object, name, UNVERSIONED);
+}
+
+/* Py_Version is new in 3.11, and Py_GetVersion writes to a shared buffer. So the two versions
+ * before are told by a function that each introduced. */
+static unsigned long version_of(const struct object *object)
+{
+    const unsigned long *version = symbol(object, "Py_Version");
+    if (version)
+        return *version;
+    if (symbol(object, "Py_NewRef"))
+        return 0x030A00F0;
+    return symbol(object, "PyFrame_GetCode") ? 0x030900F0 : 0;
+}
+
+static bool find_python(const struct object *object, struct python *python)
+{
+    const void *runtime = symbol(object, "_PyRuntime");
+    if (!runtime || !python_layout_of(version_of(object), runtime, &python->layout))
         return false;
-    PYTHON_FUNCTIONS(READ)
-    python->disable_collector = SYMBOL("PyGC_Disable");
-    python->enable_collector = SYMBOL("PyGC_Enable");
-    python->running_thread = SYMBOL("PyThreadState_GetUnchecked"); /* its name from 3.13 */
-    if (!python->running_thread)
-        python->running_thread = SYMBOL("_PyThreadState_UncheckedGet");
-    return python->running_thread;
+    bool renamed = python->layout.minor >= 13;
+    return (python->is_initialised = symbol(object, "Py_IsInitialized")) &&
+           (python->is_finalising =
+                symbol(object, renamed ? "Py_IsFinalizing" : "_Py_IsFinalizing")) &&
+           (python->own_thread = symbol(object, "PyGILState_GetThisThreadState")) &&
+           (python->running_thread = symbol(object, renamed ? "PyThreadState_GetUnchecked"
+                                                            : "_PyThreadState_UncheckedGet")) &&
+           (python->newest_interpreter = symbol(object, "PyInterpreterState_Head")) &&
+           (python->main_interpreter = symbol(object, "PyInterpreterState_Main"));
 }
 
-/* The code object keeps the string alive, and the running frame keeps the code object. */
-static const char *text_of(const struct python *python, void *code, const char *attribute)
+static bool is_alive(const struct python *python)
 {
-    void *string = python->PyObject_GetAttrString(code, attribute);
-    const char *text = string ? python->PyUnicode_AsUTF8(string) : NULL;
-    python->Py_DecRef(string);
-    python->PyErr_Clear(); /* a name that is not UTF-8 */
-    return text ? text : "?";
+    return python->is_initialised() && !python->is_finalising();
 }
 
-static unsigned walk(const struct python *python, void *thread, struct python_frame *frames,
-                     unsigned limit)
+/* A thread has a state in each interpreter that it enters. From 3.12 its own is the latest that it
+ * ran. Before, it is the first, and only the GIL can show that the thread is running that one. */
+static uintptr_t thread_state(const struct python *python)
 {
-    unsigned depth = 0;
-    void *frame = python->PyThreadState_GetFrame(thread);
-    while (frame && depth < limit) {
-        void *code = python->PyFrame_GetCode(frame);
-        frames[depth].function = text_of(python, code, "co_name");
-        frames[depth].file = text_of(python, code, "co_filename");
-        frames[depth++].line = python->PyFrame_GetLineNumber(frame);
-        void *back = python->PyFrame_GetBack(frame);
-        python->Py_DecRef(code);
-        python->Py_DecRef(frame);
-        frame = back;
+    void *thread = python->own_thread();
+    bool is_certain = python->layout.minor >= 12 ||
+                      python->newest_interpreter() == python->main_interpreter() ||
+                      thread == python->running_thread();
+    return is_certain ? (uintptr_t)thread : 0;
+}
+
+struct walk {
+    const struct python_layout *layout;
+    struct python_memory memory;
+    uintptr_t code_type; /* once it has been seen */
+};
+
+/* A build with a layout of its own, such as one that traces references, fails this check. */
+static bool is_code(struct walk *walk, uintptr_t object)
+{
+    static const char expected[] = "code";
+    uintptr_t type = python_word(&walk->memory, object, walk->layout->object_type);
+    if (type && type == walk->code_type)
+        return true;
+    uintptr_t name = python_word(&walk->memory, type, walk->layout->type_name);
+    for (size_t i = 0; i < sizeof expected; i++)
+        if (python_read(&walk->memory, name, i, 1) != (uint8_t)expected[i])
+            return false;
+    walk->code_type = type;
+    return true;
+}
+
+/* What a frame says. Reading it in one go saves system calls. */
+struct frame {
+    uintptr_t previous, code;
+    int64_t instruction;
+    unsigned copy_index;
+    bool is_entry;
+};
+
+static struct frame read_frame(struct walk *walk, uintptr_t address)
+{
+    struct python_memory *memory = &walk->memory;
+    const struct python_layout *layout = walk->layout;
+    struct frame frame = {
+        .previous = python_word(memory, address, layout->frame.previous),
+        .code = python_word(memory, address, layout->frame.code) & ~(uintptr_t)PYTHON_TAG_BITS,
+        .instruction = layout->minor >= 11
+                           ? (int64_t)python_word(memory, address, layout->frame.instruction)
+                           : python_int(memory, address, layout->frame.instruction),
+    };
+    if (layout->frame.owner)
+        frame.is_entry = python_read(memory, address, layout->frame.owner, 1) >= PYTHON_ENTRY_OWNER;
+    if (layout->frame.copy_index)
+        frame.copy_index = python_int(memory, address, layout->frame.copy_index);
+    return frame;
+}
+
+/* In bytes, from the code's first instruction. */
+static int64_t instruction_offset(struct walk *walk, const struct frame *frame)
+{
+    const struct python_layout *layout = walk->layout;
+    if (layout->minor < 11)
+        return layout->minor == 9 ? frame->instruction : 2 * frame->instruction;
+    uintptr_t first = frame->code + layout->code.instructions;
+    if (frame->copy_index) { /* the code's own instructions are copy 0 */
+        uintptr_t copies = python_word(&walk->memory, frame->code, layout->code.copies);
+        first = python_word(&walk->memory, copies,
+                            PYTHON_FIRST_COPY + frame->copy_index * sizeof(void *));
     }
-    python->Py_DecRef(frame);
-    python->PyErr_Clear();
-    return depth;
+    return (int64_t)(frame->instruction - first);
+}
+
+/* Returns whether a traceback would show the frame. Those that Python makes for its own use have no
+ * line. */
+static bool describe(struct walk *walk, const struct frame *frame, struct python_frame *described)
+{
+    struct python_memory *memory = &walk->memory;
+    const struct python_layout *layout = walk->layout;
+    if (frame->is_entry)
+        return false;
+    if (!is_code(walk, frame->code)) {
+        memory->failed = true;
+        return false;
+    }
+    uintptr_t file = python_word(memory, frame->code, layout->code.file);
+    uintptr_t name = python_word(memory, frame->code, layout->code.name);
+    uintptr_t table = python_word(memory, frame->code, layout->code.line_table);
+    int first_line = python_int(memory, frame->code, layout->code.first_line);
+    int64_t instruction = instruction_offset(walk, frame);
+    python_prefetch(memory, (uintptr_t[]){table, name, file, frame->previous});
+    described->line = python_line(memory, layout, table, first_line, instruction);
+    if (!described->line)
+        return false;
+    described->function = python_name(memory, layout, name);
+    described->file = python_name(memory, layout, file);
+    memory->failed |= !described->function || !described->file;
+    return true;
+}
+
+static unsigned walk_thread(const struct python_layout *layout, uintptr_t thread,
+                            struct python_frame *frames, unsigned limit)
+{
+    enum { MOST_STEPS_A_FRAME = 8 }; /* freed frames could form a loop */
+    struct walk walk = {.layout = layout};
+    python_memory_open(&walk.memory);
+    if (layout->thread.cframe)
+        thread = python_word(&walk.memory, thread, layout->thread.cframe);
+    uintptr_t address = python_word(&walk.memory, thread, layout->thread.frame);
+    unsigned depth = 0;
+    for (unsigned steps = MOST_STEPS_A_FRAME * limit; address && depth < limit && steps; steps--) {
+        struct frame frame = read_frame(&walk, address);
+        depth += describe(&walk, &frame, &frames[depth]);
+        address = frame.previous;
+    }
+    python_memory_close(&walk.memory);
+    return walk.memory.failed ? 0 : depth;
+}
+
+struct request {
+    struct python_frame *frames;
+    unsigned limit, depth;
+};
+
+/* It all happens during the search, when libpython cannot be unloaded and a fork waits. */
+static bool read_stack(const struct object *object, void *argument)
+{
+    struct request *request = argument;
+    struct python python;
+    if (!find_python(object, &python) || !is_alive(&python))
+        return false;
+    uintptr_t thread = thread_state(&python);
+    if (thread)
+        request->depth = walk_thread(&python.layout, thread, request->frames, request->limit);
+    /* Python says that it is finalising before it frees frames, so ask after the last read. */
+    atomic_thread_fence(memory_order_acquire);
+    if (!is_alive(&python))
+        request->depth = 0;
+    return true;
 }
 
 unsigned python_stack(struct python_frame *frames, unsigned limit)
 {
-    struct python python;
-    if (!object_find(read_python, &python, NULL) || !python.Py_IsInitialized())
-        return 0;
-    /* PyGILState_Check says yes to every thread once there are subinterpreters. */
-    void *thread = python.PyGILState_GetThisThreadState();
-    if (!thread || thread != python.running_thread() || python.PyErr_Occurred())
-        return 0;
-    /* Making a frame object could start a collection, and run finalizers inside a query. */
-    bool collecting = python.disable_collector && python.disable_collector();
-    unsigned depth = walk(&python, thread, frames, limit);
-    if (collecting)
-        python.enable_collector();
-    return depth;
+    int saved_errno = errno;
+    struct request request = {frames, limit, 0};
+    object_find(read_stack, &request, NULL);
+    errno = saved_errno;
+    return request.depth;
 }

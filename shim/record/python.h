@@ -1,10 +1,12 @@
-/* The Python stack of the calling thread, read through whatever CPython the host has loaded. */
+/* The Python stack of the calling thread, read from the memory of the CPython that the host has
+ * loaded. It needs no GIL, and changes nothing in the interpreter. */
 #pragma once
 
 struct python_frame {
-    const char *function, *file; /* valid until the thread returns to Python */
+    const char *function, *file; /* never freed */
     unsigned line;
 };
 
-/* Innermost first. Gives none unless this thread already holds the GIL. Needs Python 3.9. */
+/* Innermost first. Gives none if the version is unknown, or if a frame cannot be read. The caller
+ * does not hold the lock. */
 unsigned python_stack(struct python_frame *frames, unsigned limit);

@@ -97,9 +97,9 @@ profile_python() {
     matches "$output" '^<module> \(train.py:[0-9]+\);step .*;clock .*cuDeviceGetAttribute:CLOCK_RATE [0-9]+$'
 }
 
-@test "without the GIL, a Python program's site is native" {
+@test "so it is when the package drops the GIL" {
     profile_python CDLL
-    holds 'clock | .count == 20 and (.sites[0].module | test("ctypes|python"))'
+    holds "clock.sites | map([.function, .line, .count]) == [[\"step\", $(line_of python train.py), 20]]"
 }
 
 TWO_SITES=(row function=query count=1000 time_ns=1e9 module path=/gone/app
