@@ -1,0 +1,5 @@
+import pynvml
+
+pynvml.nvmlInit()
+device = pynvml.nvmlDeviceGetHandleByIndex(0)
+pynvml.nvmlDeviceGetName(device)  # site: name
