@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WINDOW = 64, BATCHES = 21, MESSAGES = 50 * WINDOW };
+enum { WINDOW = 64, BATCHES = 15, MESSAGES = 12 * WINDOW };
 
 static int rank;
 

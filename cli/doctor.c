@@ -23,6 +23,14 @@ static bool is_cached(const char *name)
            (function != FUNCTION_COUNT && function_rows[function].flags & ANSWERED);
 }
 
+static const char *remedy_for(const char *name)
+{
+    enum function function = function_named(name);
+    bool is_held = function != FUNCTION_COUNT && function_rows[function].flags & INITIALISES &&
+                   function_rows[function].flags & HOLD_SPARES;
+    return is_cached(name) ? "cached" : is_held ? "with --hold-nvml" : "timed only";
+}
+
 static const char *on_machine(struct probe **probes)
 {
     const struct timing *slowest = NULL;
@@ -57,7 +65,7 @@ static void write_probe(const struct output *output, const struct probe *probe)
     for (const struct timing *at = probe->timings; at < probe->timings + probe->count; at++)
         GRID_ROW(&grid, at->function, at->detail,
                  at->error ? format("error %d", at->error) : duration(at->ns),
-                 is_cached(at->function) ? "cached" : "timed only");
+                 remedy_for(at->function));
     write_grid(output, &grid);
     if (!probe->count)
         write_line(output, PLAIN, "");

@@ -219,7 +219,7 @@ static bool parse_record(struct settings *settings, struct span text)
     X("PROPCACHE_SKIP", parse_skip,                                                             \
       "intercepted functions and attributes, such as cudaGetDevice,CLOCK_RATE,36")              \
     X("PROPCACHE_STATS", parse_stats, "1 or 0")                                                 \
-    X("PROPCACHE_HOLD_NVML", parse_hold_nvml, "1 or 0") \
+    X("PROPCACHE_HOLD_NVML", parse_hold_nvml, "1 or 0")                                         \
     X("PROPCACHE_RECORD", parse_record, "a directory")
 
 const char *settings_set(struct settings *settings, const char *variable, const char *value)

@@ -7,15 +7,12 @@
 #include "base/memory.h"
 #include "engine/miss.h"
 #include "engine/turns.h"
+#include "loader/loads.h"
 #include "loader/unloads.h"
 #include "record/record.h"
 
 #include <errno.h>
 #include <unistd.h>
-
-/* What pthread_atfork calls. That wrapper is linked in, and its import of this would be strong. */
-__attribute__((weak)) int __register_atfork(void (*before)(void), void (*in_parent)(void),
-                                            void (*in_child)(void), void *owner);
 
 static atomic_bool loaded, starting;
 
@@ -59,6 +56,7 @@ static void after_unload(const struct library *library, bool is_gone)
 static void turn_off(void)
 {
     settings.mode = MODE_OFF;
+    settings.hold_nvml = false;
     slow_reasons |= SLOW_OFF;
 }
 
@@ -105,6 +103,7 @@ bool start_now(void)
 /* The new library may lie where one was that a dlclose took away unseen. */
 void start_library(void)
 {
+    loads_announced++;
     if (libraries)
         notice_unloads();
 }

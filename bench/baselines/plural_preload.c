@@ -1,4 +1,5 @@
-/* The smallest remedy for slow failures: a preload that answers the singular call with the plural. */
+/* The smallest remedy for slow failures: a preload that answers the singular call with the plural.
+ */
 #include <cuda.h>
 
 #include <dlfcn.h>

@@ -5,8 +5,9 @@
 #include <string.h>
 
 static CUdeviceptr buffer;
-static CUpointer_attribute attributes[] = {
-    CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_CONTEXT, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+static CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                           CU_POINTER_ATTRIBUTE_CONTEXT,
+                                           CU_POINTER_ATTRIBUTE_IS_MANAGED};
 
 static bool is_unexpected(CUresult status)
 {

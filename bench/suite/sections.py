@@ -290,7 +290,7 @@ def mpi(session: Session) -> None:
         name: {way: partial(figure, name, way) for way in ways} for name in run(PLAIN, 0)
     }
     bounds = {"latency": 1.15, "one of 64 streamed": 1.4, "allreduce": 1.6}
-    for row in session.take_turns(works, repeats=7):
+    for row in session.take_turns(works, repeats=5):
         work, buffer = row.name.split(", ")
         row.chart = "calls" if buffer == "heap" else ""
         if buffer != "mapped":
@@ -315,7 +315,9 @@ def restarts(session: Session) -> None:
         # An NVML that one process holds could speed up another's start, so they do not take turns.
         samples: dict[str, list[float]] = {}
         for label, contender in contenders.items():
-            [row] = session.take_turns({name: session.samplers({label: contender}, seconds=0.05)}, 9)
+            [row] = session.take_turns(
+                {name: session.samplers({label: contender}, seconds=0.05)}, 9
+            )
             samples |= session.results.rows.pop().samples
             session.dismiss_workers()
         row.samples, row.chart = samples, "calls"

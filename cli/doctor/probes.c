@@ -90,6 +90,18 @@ static word load_kernel(void)
     return kernel;
 }
 
+/* The questions of a CUDA-aware MPI about a host buffer, of which two are meant to fail. */
+static void time_pointers(struct stopwatch *watch)
+{
+    static const CUpointer_attribute type = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    word outputs[] = {OUT};
+    TIME(watch, "cuPointerGetAttributes", "host memory", 1, (word)&type, (word)outputs, OUT_2);
+    watch->usual_status = CUDA_ERROR_INVALID_VALUE;
+    TIME(watch, "cuPointerGetAttribute", "host memory", OUT, type, OUT_2);
+    TIME(watch, "cuMemRetainAllocationHandle", "host memory", OUT, OUT_2);
+    watch->usual_status = 0;
+}
+
 static void probe_driver(struct stopwatch *watch)
 {
     int64_t started = clock_ns(CLOCK_MONOTONIC);
@@ -103,6 +115,7 @@ static void probe_driver(struct stopwatch *watch)
     if (!REQUIRE(watch, "cuDevicePrimaryCtxRetain", (word)&context, 0) ||
         !REQUIRE(watch, "cuCtxSetCurrent", context))
         return;
+    time_pointers(watch);
     TIME(watch, "cuMemGetInfo_v2", "", OUT, OUT_2);
     word kernel = load_function(watch);
     if (!kernel)

@@ -51,7 +51,7 @@ void time_call(struct stopwatch *watch, const char *name, const char *detail, st
 {
     if (!call.function)
         return;
-    int error = invoke(call);
+    int status = invoke(call), error = status == watch->usual_status ? 0 : status;
     invoke(undo);
     long calls = 1;
     while (!error && time_batch(call, undo, calls) < BATCH_NS)

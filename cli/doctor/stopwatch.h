@@ -16,6 +16,7 @@ struct call {
 struct stopwatch {
     struct probe *probe;
     void *library;
+    int usual_status; /* of the calls that are being timed; any other is an error */
 };
 
 enum { NO_SUCH_FUNCTION = -1 };

@@ -21,6 +21,15 @@ static bool restarts_nvml(const struct profile *profile)
     return false;
 }
 
+/* NVML's start counts as cacheable only in a run with --hold-nvml. */
+static bool holds_nvml(const struct profile *profile)
+{
+    for (struct query **query = profile->queries; *query; query++)
+        if ((*query)->initialises && (*query)->cacheable)
+            return true;
+    return false;
+}
+
 static const char *on_saving(const struct profile *profile)
 {
     double saved = profile->ns[SAVED], wall = profile->wall_ns, share = of_wall(profile, saved);
@@ -35,8 +44,9 @@ static const char *on_saving(const struct profile *profile)
     const char *speedup = share > 0.95 ? "over 20x" : format("%.2gx", 1 / (1 - share));
     if (share < 0.5)
         speedup = format("%.2fx", 1 / (1 - share));
-    return format("Caching would save about %s of %s (%s, %s as fast): use `propcache run`.",
-                  duration(saved), duration(wall), percent(share), speedup);
+    return format("Caching would save about %s of %s (%s, %s as fast): use `propcache run%s`.",
+                  duration(saved), duration(wall), percent(share), speedup,
+                  holds_nvml(profile) ? " --hold-nvml" : "");
 }
 
 static const char *on_answers(const struct profile *profile)
@@ -83,9 +93,9 @@ struct verdict judge(const struct profile *profile, double budget)
                   "shares may be too high.";
     if (profile->mixes_modes)
         *note++ = "The records are of different modes; the report speaks of the latest.";
-    if (restarts_nvml(profile))
+    if (restarts_nvml(profile) && !holds_nvml(profile))
         *note++ = format("NVML is initialised again and again: %s after the first took %s. "
-                         "Initialise it once.",
+                         "Initialise it once, or use --hold-nvml.",
                          counted(profile->nvml_restarts.count, "call"),
                          duration(profile->nvml_restarts.time_ns));
     if (budget >= 0)

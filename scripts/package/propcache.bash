@@ -24,7 +24,7 @@ _propcache() {
     # Bash makes three words of --format=json.
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word != = ]] || word=
-    local writes='--format --output' caches='--max-age --skip' options
+    local writes='--format --output' caches='--max-age --skip --hold-nvml' options
     case $command in
     compare) options="$writes $caches --runs --" ;;
     report) options="$writes --budget --run" ;;

@@ -10,7 +10,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 enum { UNINITIALIZED = 1, INVALID_ARGUMENT = 2, GPU_IS_LOST = 15, RESET_REQUIRED = 16 };
@@ -25,19 +24,20 @@ static struct {
     atomic_uintptr_t start, end; /* of the library */
     atomic_uint users;           /* as the program counts them */
     atomic_bool is_held;
-    atomic_bool is_barred; /* its last shutdown must be real */
+    atomic_bool is_resumed; /* after being held, and no handle has been fetched since */
+    atomic_bool is_barred;  /* its last shutdown must be real */
     atomic_bool is_pinned;
     uint64_t opened_with;
     int64_t opened_ns;
     unsigned cost_ns; /* of opening it */
-    void *shut_down;
+    void *initialise, *shut_down;
 } session;
 
 static atomic_bool given_up; /* the count of users cannot be trusted, or the process is exiting */
 
-/* What each function does after a shutdown. Nearly all fail, but the header promises nothing. */
-enum { UNTAUGHT, FAILS, WORKS };
-static _Atomic uint8_t when_shut_down[FUNCTION_COUNT];
+/* What each function does after a shutdown, and with an old handle. Most fail, but not all. */
+enum { UNTAUGHT, FAILS, DOES_NOT_FAIL };
+static _Atomic uint8_t when_shut_down[FUNCTION_COUNT], with_old_handle[FUNCTION_COUNT];
 
 /* Threads take turns at opening and shutting, as they do inside NVML. This is not the library's
  * lock, because it is kept across real calls, and so the wait has a deadline. */
@@ -62,19 +62,24 @@ static void end_turn(void)
     turn_is_taken = false;
 }
 
-/* Makes the shutdown that was put off. */
+/* A call of the library's own, which the other modes have made already for the program. */
+static void make_call_put_off(enum function function, void *real, word flags)
+{
+    if (settings.mode != MODE_CACHE)
+        return;
+    int saved_errno = errno;
+    bool was_muted = timing_mute(true);
+    call_observed(function, real, (word[ARGUMENT_LIMIT]){flags});
+    timing_mute(was_muted);
+    errno = saved_errno;
+}
+
 static void let_go(void)
 {
     if (!session.is_held)
         return;
     nvml_handles_forget();
-    if (settings.mode == MODE_CACHE) {
-        int saved_errno = errno;
-        bool was_muted = timing_mute(true);
-        call_observed(FN_nvmlShutdown, session.shut_down, (word[ARGUMENT_LIMIT]){0});
-        timing_mute(was_muted);
-        errno = saved_errno;
-    }
+    make_call_put_off(FN_nvmlShutdown, session.shut_down, 0);
     session.is_held = false;
 }
 
@@ -106,6 +111,7 @@ void hold_after_fork(void)
     if (!settings.hold_nvml)
         return;
     session.is_barred = true; /* NVML's own thread is gone */
+    session.is_resumed = false;
     if (turn_is_taken && !has_turn) {
         given_up = true;
         turn_is_taken = false;
@@ -140,7 +146,7 @@ static void pin(void *real)
     void *(*open)(const char *, int) = next_dlopen();
     session.is_pinned = object_at(real, &nvml) && open(nvml.path, RTLD_LAZY | RTLD_NOLOAD) &&
                         atexit(give_up) == 0 &&
-                        pthread_atfork(before_fork, after_fork, after_fork) == 0;
+                        __register_atfork(before_fork, after_fork, after_fork, NULL) == 0;
     errno = saved_errno;
 }
 
@@ -169,9 +175,9 @@ static int initialise(enum function function, void *real, const word *arguments,
                       dispatcher *pass_on)
 {
     /* The first nvmlInit's flags persist, and that of version 1 opens every device at once. */
-    uint64_t with = function == FN_nvmlInit             ? UINT64_MAX
+    uint64_t with = function == FN_nvmlInit            ? UINT64_MAX
                     : function == FN_nvmlInitWithFlags ? (uint32_t)arguments[0]
-                                                        : 0;
+                                                       : 0;
     if (session.is_held && (with != session.opened_with || !may_hold(function)))
         let_go();
     int64_t now = now_ns();
@@ -183,7 +189,10 @@ static int initialise(enum function function, void *real, const word *arguments,
         begin_session(function, real, with, now);
     if (with != session.opened_with)
         session.is_barred = true;
-    session.users++;
+    if (session.users++ == 0) {
+        session.initialise = real;
+        session.is_resumed = session.is_held;
+    }
     session.is_held = false;
     return 0;
 }
@@ -194,11 +203,11 @@ static int call_while_held(enum function function, void *real, const word *argum
 {
     if (when_shut_down[function] == FAILS && miss_admits(function))
         return call_foreseen(function, real, arguments, UNINITIALIZED, 0);
-    if (when_shut_down[function] != WORKS)
+    if (when_shut_down[function] != DOES_NOT_FAIL)
         let_go();
     int status = pass_on(function, real, arguments);
     if (!session.is_held && (status == 0 || status == UNINITIALIZED))
-        when_shut_down[function] = status == 0 ? WORKS : FAILS;
+        when_shut_down[function] = status == 0 ? DOES_NOT_FAIL : FAILS;
     return status;
 }
 
@@ -211,29 +220,52 @@ static int shut_down(void *real, const word *arguments, dispatcher *pass_on)
         return status;
     session.shut_down = real;
     session.is_held = holds;
-    if (--session.users == 0)
+    if (--session.users == 0) {
+        session.is_resumed = false;
         holds ? nvml_handles_expire() : nvml_handles_forget();
+    }
     return 0;
+}
+
+/* Until a handle is fetched, nothing is lost by making the restart that was left out. The function
+ * then shows what it does with an old handle. */
+static int restart_and_call(enum function function, void *real, const word *arguments,
+                            dispatcher *pass_on)
+{
+    for (unsigned i = 0; i < session.users; i++)
+        make_call_put_off(FN_nvmlShutdown, session.shut_down, 0);
+    for (unsigned i = 0; i < session.users; i++)
+        make_call_put_off(FN_nvmlInitWithFlags, session.initialise, session.opened_with);
+    session.opened_ns = now_ns();
+    int status = pass_on(function, real, arguments);
+    with_old_handle[function] = status == INVALID_ARGUMENT ? FAILS : DOES_NOT_FAIL;
+    return status;
 }
 
 static int call_in_session(enum function function, void *real, const word *arguments,
                            dispatcher *pass_on)
 {
     unsigned flags = function_rows[function].flags;
-    if (nvml_handles_are_expired(function, arguments))
+    bool is_old = nvml_handles_are_expired(function, arguments);
+    bool can_restart = is_old && has_turn && session.is_resumed;
+    if (is_old && (with_old_handle[function] == FAILS ||
+                   (with_old_handle[function] == UNTAUGHT && !can_restart)))
         return call_foreseen(function, real, arguments, INVALID_ARGUMENT, 0);
     if (flags & (ENDS_ANYTHING | BARS_HOLD))
         session.is_barred = true;
     /* A session's first handle takes as long as its start. */
     bool is_spared = flags & GIVES_HANDLE && settings.mode == MODE_PROFILE && nvml_has_expired();
-    int status = is_spared ? call_foreseen(function, real, arguments, 0, 0)
-                           : pass_on(function, real, arguments);
+    int status = can_restart ? restart_and_call(function, real, arguments, pass_on)
+                 : is_spared ? call_foreseen(function, real, arguments, 0, 0)
+                             : pass_on(function, real, arguments);
     if (status == GPU_IS_LOST || status == RESET_REQUIRED || status == UNKNOWN_ERROR)
         session.is_barred = true;
     if (status == 0 && flags & GIVES_HANDLE && !nvml_handle_fetched(*(word *)arguments[1]))
         session.is_barred = true;
     if (status == 0 && flags & BARS_HOLD) /* it may have fetched any of them */
         nvml_handles_forget();
+    if (status == 0 && flags & (GIVES_HANDLE | BARS_HOLD) && session.is_resumed)
+        session.is_resumed = false;
     return status;
 }
 
@@ -250,16 +282,16 @@ int hold_call(enum function function, void *real, const word *arguments, dispatc
     bool is_init = function_rows[function].flags & INITIALISES;
     if (function == FN_nvmlShutdown && session.users == 1 && !session.is_barred && !given_up)
         pin(real);
-    if (!is_init && function != FN_nvmlShutdown && !session.is_held)
+    if (!is_init && function != FN_nvmlShutdown && !session.is_held && !session.is_resumed)
         return call_in_session(function, real, arguments, pass_on);
 
     if (!take_turn(PATIENCE))
         return pass_on(function, real, arguments);
-    bool is_open = !is_init && function != FN_nvmlShutdown && !session.is_held;
-    int status = is_open           ? 0
-                 : is_init         ? initialise(function, real, arguments, pass_on)
+    int status = is_init           ? initialise(function, real, arguments, pass_on)
                  : session.is_held ? call_while_held(function, real, arguments, pass_on)
-                                   : shut_down(real, arguments, pass_on);
+                 : function == FN_nvmlShutdown
+                     ? shut_down(real, arguments, pass_on)
+                     : call_in_session(function, real, arguments, pass_on);
     end_turn();
-    return is_open ? call_in_session(function, real, arguments, pass_on) : status;
+    return status;
 }

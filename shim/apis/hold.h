@@ -1,8 +1,8 @@
 /* Holds NVML open between the program's sessions, if the settings ask for it.
  *
  * The program's last nvmlShutdown is not passed on, so its next nvmlInit is free. To the program
- * NVML is shut down in between, and afterwards its old handles are invalid. Modes profile and verify
- * keep the same books, and make every real call. */
+ * NVML is shut down in between, and afterwards its old handles are invalid. Modes profile and
+ * verify keep the same books, and make every real call. */
 #pragma once
 
 #include "base/process.h"

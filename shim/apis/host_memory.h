@@ -28,11 +28,13 @@ extern HIDDEN struct host_memory {
 
 extern HIDDEN _Thread_local struct own_stack {
     uintptr_t start, size;
-    uintptr_t unsure_start, unsure_size; /* a stack pointer in here may be on a part not yet known */
+    uintptr_t unsure_start,
+        unsure_size; /* a stack pointer in here may be on a part not yet known */
     bool is_confirmed;
 } own_stack;
 
-/* glibc's own record of the break. Calling sbrk would cost all the gain: UCX and Open MPI patch it. */
+/* glibc's own record of the break. Calling sbrk would cost all the gain: UCX and Open MPI patch it.
+ */
 extern void *volatile __curbrk __attribute__((weak));
 
 INLINE bool is_on_heap(word address)
@@ -74,5 +76,6 @@ INLINE enum place host_memory_place(word address)
 
 void host_memory_find_heap(void);
 
-/* Whether this is plain host memory, doing what it takes to tell. `driver` is any of its functions. */
+/* Whether this is plain host memory, doing what it takes to tell. `driver` is any of its functions.
+ */
 bool host_memory_confirm(word address, const void *driver);

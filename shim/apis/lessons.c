@@ -36,7 +36,8 @@ static void adopt(void *real)
     if (!atomic_compare_exchange_strong(&lessons.real[PLURAL], &none, plural))
         return;
     release = object_symbol(&driver, "cuMemRelease", UNVERSIONED);
-    lessons.real[SINGULAR] = object_symbol(&driver, function_name(functions[SINGULAR]), UNVERSIONED);
+    lessons.real[SINGULAR] =
+        object_symbol(&driver, function_name(functions[SINGULAR]), UNVERSIONED);
     lessons.real[RETAIN] = object_symbol(&driver, function_name(functions[RETAIN]), UNVERSIONED);
 }
 
@@ -99,9 +100,10 @@ static void run(void *argument)
     if (trial->function == PLURAL || !real)
         trial->status = real ? ask_plural(1, &trial->attribute, (void **)&out, trial->address) : -1;
     else if (trial->function == SINGULAR)
-        trial->status = ((int (*)(word, unsigned, word))real)(out, trial->attribute, trial->address);
+        trial->status =
+            ((int (*)(word, unsigned, word))real)(out, trial->attribute, trial->address);
     else if ((trial->status = ((int (*)(word, word))real)(out, trial->address)) == 0 && release)
-        atomic_load(&release)(trial->out.number); /* another thread has just mapped the address */
+        atomic_load (&release)(trial->out.number); /* another thread has just mapped the address */
 }
 
 static bool is_untouched_from(const struct trial *trial, size_t start)

@@ -7,7 +7,7 @@
 #include "base/base.h"
 #include "common/functions.h"
 
-enum { INVALID_VALUE = 1 };      /* the one failure that is ever given without the real call */
+enum { INVALID_VALUE = 1 };       /* the one failure that is ever given without the real call */
 enum { POINTER_ATTRIBUTES = 22 }; /* later ones have not been reviewed, and are forwarded */
 
 enum pointer_function { SINGULAR, PLURAL, RETAIN, POINTER_FUNCTIONS };

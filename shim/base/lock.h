@@ -16,5 +16,9 @@ bool nap_until(int64_t deadline_ns);
 void fork_hold(void);
 void fork_allow(void);
 
+/* What pthread_atfork calls. That wrapper is linked in, and its import of this would be strong. */
+__attribute__((weak)) int __register_atfork(void (*before)(void), void (*in_parent)(void),
+                                            void (*in_child)(void), void *owner);
+
 void lock_before_fork(void);
 void lock_after_fork(bool in_child);

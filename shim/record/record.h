@@ -41,7 +41,7 @@ struct timing {
     struct tally *tally;   /* NULL if the call is not recorded */
     struct record *record; /* which a fork inside the real call leaves behind */
     int64_t start_ns;      /* 0 if it is not timed */
-    unsigned cost_ns;      /* of the real call that a hit spares, or of the one that it still makes */
+    unsigned cost_ns; /* of the real call that a hit spares, or of the one that it still makes */
     bool sampled, hit;
     bool repeat; /* set by the caller: the cache had the answer, and the mode did not use it */
 };

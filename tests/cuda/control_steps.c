@@ -40,6 +40,11 @@ STEP(probe)
     say(0, "%s, %s", symbol ? "found" : "absent", dlerror() ? "an error" : "no error");
 }
 
+STEP(probe_next)
+{
+    say(0, "%s", dlsym(RTLD_NEXT, step->word) ? "found" : "absent");
+}
+
 STEP(is_loaded)
 {
     say(0, "%s", dlopen(step->word, RTLD_NOW | RTLD_NOLOAD) ? "yes" : "no");

@@ -196,10 +196,12 @@ static uint64_t value_of(int attribute, enum kind kind, uintptr_t pointer)
     }
 }
 
-static void write_attribute(void *out, int attribute, const struct block *block, const void *pointer)
+static void write_attribute(void *out, int attribute, const struct block *block,
+                            const void *pointer)
 {
     enum { WIDE = 1 << 1 | 1 << 3 | 1 << 4 | 1 << 7 | 3 << 11 | 1 << 14 | 15 << 17 };
-    if (!block && (attribute == RANGE_SIZE || (attribute == RANGE_START && quirk() != FAKE_BY_PAGE)))
+    if (!block &&
+        (attribute == RANGE_SIZE || (attribute == RANGE_START && quirk() != FAKE_BY_PAGE)))
         return;
     uint64_t value = value_of(attribute, block ? block->kind : FREE, (uintptr_t)pointer);
     memcpy(out, &value, WIDE >> attribute & 1 ? sizeof value : sizeof(int));

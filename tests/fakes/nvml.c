@@ -78,6 +78,14 @@ int nvmlEventSetFree(long set)
     return 0;
 }
 
+/* Like some real getters, this one takes a handle of an earlier session. */
+int nvmlDeviceGetBoardId(struct nvml_device *device, unsigned *out)
+{
+    ENTER(device && out);
+    *out = device - devices;
+    return 0;
+}
+
 int nvmlDeviceOnSameBoard(struct nvml_device *device, struct nvml_device *other, int *out)
 {
     ENTER_DEVICE(index_of(other) >= 0 && out);

@@ -18,8 +18,8 @@
     X(cuFuncGetAttribute, )                                   \
     X(cuFuncSetAttribute, )                                   \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, ) \
-    X(cuMemHostRegister, _v2) \
-    X(cuMemHostUnregister, ) \
+    X(cuMemHostRegister, _v2)                                 \
+    X(cuMemHostUnregister, )                                  \
     X(cuLaunchKernel, )                                       \
     X(cuLaunchHostFunc, )                                     \
     X(cuPrivateStatus, )                                      \

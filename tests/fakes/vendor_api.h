@@ -30,6 +30,7 @@ int nvmlShutdown(void);
 int nvmlSystemGetNVMLVersion(char *out, unsigned size);
 int nvmlEventSetCreate(long *out);
 int nvmlEventSetFree(long set);
+int nvmlDeviceGetBoardId(struct nvml_device *device, unsigned *out);
 int nvmlDeviceOnSameBoard(struct nvml_device *device, struct nvml_device *other, int *out);
 int nvmlDeviceGetSamples(struct nvml_device *device, int type, uint64_t since, int *kind,
                          unsigned *count, uint64_t *samples);

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-const char *const buffer_names[] = {"heap",       "mapped", "device",  "managed",      "pinned",
-                                    "registered", "pool",   "virtual", "virtual-host", "reserved",
-                                    "freed"};
+const char *const buffer_names[] = {"heap",         "mapped",     "device", "managed",
+                                    "pinned",       "registered", "pool",   "virtual",
+                                    "virtual-host", "reserved",   "freed"};
 
 static void *map_memory(CUmemLocationType location, void *wanted)
 {

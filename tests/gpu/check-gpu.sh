@@ -145,14 +145,17 @@ check_pointers() {
         expect_nothing "$program: the same without statistics" "$(compare_states "$program")"
 }
 
+expect_transfers() {
+    expect_text "$1: every kind of buffer arrives whole" "$logs/$1.out" 'All [0-9]+ transfers'
+}
+
 check_mpi() {
     available "MPI's transfers" check/mpi mpirun ./propcache || return
     local mpirun=(mpirun --allow-run-as-root -np 2 --mca opal_cuda_support 1 --mca pml ob1
         --mca btl 'self,sm,smcuda')
-    same_output mpi "${mpirun[@]}" check/mpi &&
+    run_both mpi "${mpirun[@]}" check/mpi && expect_transfers mpi.plain && expect_transfers mpi.cached &&
         expect_hits mpi cuPointerGetAttribute{,s} cuMemRetainAllocationHandle
-    run mpi.run ./propcache run -- "${mpirun[@]}" check/mpi &&
-        expect_nothing "mpi: the same without statistics" "$(diff "$logs"/mpi.{plain,run}.out)"
+    run mpi.run ./propcache run -- "${mpirun[@]}" check/mpi && expect_transfers mpi.run
     run mpi.verify ./propcache verify -- "${mpirun[@]}" check/mpi &&
         expect_text "verify: MPI gets no wrong answer" "$logs/mpi.verify.err" 'Caching is safe'
 }

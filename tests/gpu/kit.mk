@@ -38,7 +38,8 @@ KIT_BUFFERS := $(BUILD)/obj/kit/tests/gpu/buffers.o
 
 # Open MPI's compiler. The programs need the same installation, with CUDA support, where they run.
 MPICC ?= mpicc
-MPI_INCLUDES := $(addprefix -isystem ,$(shell $(MPICC) --showme:incdirs 2>/dev/null))
+MPI_HEADER := $(wildcard $(addsuffix /mpi.h,$(shell $(MPICC) --showme:incdirs 2>/dev/null)))
+MPI_INCLUDES := $(MPI_HEADER:%/mpi.h=-isystem %)
 MPI_FLAGS := $(if $(MPI_INCLUDES),$(MPI_INCLUDES) $(shell $(MPICC) --showme:link))
 LINK_WITH_MPI = $(call KIT_LINK,$(call cuda_headers,13),$(MPI_FLAGS))
 TIDY_FLAGS += $(MPI_INCLUDES)

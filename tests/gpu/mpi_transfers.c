@@ -9,6 +9,7 @@
 enum { STACK = RESERVED, KINDS }; /* those that hold data, and then the stack */
 
 static unsigned char data[HEAP_SIZE], received[HEAP_SIZE];
+static unsigned transfers;
 
 static void copy(void *to, const void *from, size_t size)
 {
@@ -17,10 +18,9 @@ static void copy(void *to, const void *from, size_t size)
 
 static void transfer(int rank, void *buffer, size_t size)
 {
-    static unsigned round;
-    round++;
+    transfers++;
     for (size_t i = 0; i < size; i++)
-        data[i] = i * 7 + round;
+        data[i] = i * 7 + transfers;
     if (rank == 0) {
         copy(buffer, data, size);
         MUST(MPI_Send(buffer, size, MPI_BYTE, 1, 0, MPI_COMM_WORLD));
@@ -33,13 +33,10 @@ static void transfer(int rank, void *buffer, size_t size)
 
 static void transfer_all(int rank, void *const *buffers)
 {
-    int count = 0;
     for (int from = 0; from < KINDS; from++)
         for (int to = 0; to < KINDS; to++)
-            for (size_t size = 8; size <= HEAP_SIZE / 2; size *= 64, count++)
+            for (size_t size = 8; size <= HEAP_SIZE / 2; size *= 64)
                 transfer(rank, buffers[rank == 0 ? from : to], size);
-    if (rank == 1)
-        printf("%d transfers arrived whole\n", count);
 }
 
 int main(int argc, char **argv)
@@ -56,5 +53,7 @@ int main(int argc, char **argv)
 
     MUST(DRIVER(cuMemHostRegister)(buffers[HEAP], HEAP_SIZE, 0));
     transfer_all(rank, buffers);
+    if (rank == 1)
+        printf("All %u transfers arrived whole\n", transfers);
     return MPI_Finalize();
 }

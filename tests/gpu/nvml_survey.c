@@ -91,6 +91,8 @@ static void survey_between_sessions(void)
             open_and_shut();
             ask(&getters[i], 0, repeat);
         }
+        if (getters[i].arguments[0] != THE_DEVICE)
+            continue;
         state = "with an old handle";
         MUST(NVML(nvmlInit_v2)());
         ask(&getters[i], 0, 0);

@@ -16,7 +16,7 @@ $(STRESS_PROGRAMS): $(STRESS_DIR)/%: tests/stress/%.c $(STRESS_CUDA) $(STRESS_HE
 	$(STRESS_LINK)
 
 $(STRESS_DIR)/crowd: $(FAKES)/libnvidia-ml.so.1
-$(STRESS_DIR)/walk: tests/stress/walk_steps.c tests/stress/runtime.c \
+$(STRESS_DIR)/walk: tests/stress/walk_steps.c tests/stress/walk_memory.c tests/stress/runtime.c \
     $(addprefix $(FAKES)/,libOpenCL-plain.so libnvidia-ml.so.1 libcnrt.so.4) \
     | $(addprefix $(FAKES)/,libwalk-11.0.so libwalk-13.so) $(FAKE_RUNTIMES)
 

@@ -27,6 +27,26 @@ load stress
     AGE_MS=5 same_walk
 }
 
+@test "a random walk is the same under an unlimited stack, and spares questions about pointers" {
+    ulimit -s unlimited
+    walk plain
+    local asked_of_pointers
+    asked_of_pointers=$(calls cuMemRetainAllocationHandle)
+    walk preloaded
+    same_trace
+    reached cuMemRetainAllocationHandle 1 $((asked_of_pointers / 2))
+}
+
+@test "a random walk is the same while NVML is held" {
+    WALK_STEPS=$((WALK_STEPS * 2))
+    walk plain
+    local opened
+    opened=$(calls nvmlInit_v2)
+    walk preloaded PROPCACHE_HOLD_NVML=1
+    same_trace
+    reached nvmlInit_v2 1 $((opened - 1))
+}
+
 @test "a random walk is the same when no live value is kept" {
     AGE_MS=0 same_walk
 }

@@ -26,7 +26,7 @@ static void *walk(void *walker)
 
 static void start_or_stop_vendors(uint64_t *random)
 {
-    if (draw(random, 2))
+    for (int i = draw(random, 4); i > 0; i--)
         nvmlShutdown();
     if (draw(random, 2))
         cnrtDestroy();

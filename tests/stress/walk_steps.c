@@ -12,15 +12,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static _Thread_local struct walker *self;
+_Thread_local struct walker *self;
 
 /* A child forked in the middle of a dlopen is broken with or without the library. */
 static pthread_mutex_t loader = PTHREAD_MUTEX_INITIALIZER;
 
-#define DRAW(limit) draw(&self->random, limit)
-#define ANY(...) ONE_OF(&self->random, int, __VA_ARGS__)
-
-static void note(const char *call, int code)
+void note(const char *call, int code)
 {
     int error = errno;
     self->length += snprintf(self->trace + self->length, sizeof self->trace - self->length,
@@ -28,14 +25,7 @@ static void note(const char *call, int code)
                              fake_checksum(self->buffer, sizeof self->buffer));
 }
 
-#define OBSERVE(call)                                         \
-    do {                                                      \
-        memset(self->buffer, DRAW(256), sizeof self->buffer); \
-        errno = DRAW(100);                                    \
-        note(#call, (int)(call));                             \
-    } while (0)
-
-static void *out(void)
+void *out(void)
 {
     return DRAW(40) ? self->buffer : NULL;
 }
@@ -130,6 +120,7 @@ static void ask_other_vendors(void)
     /* The fake's highest clock is its present one, so not of a device whose values change. */
     nvmlDeviceGetHandleByIndex_v2(BUSY_DEVICES + ANY(0, 0, 1, DEVICES), &handle);
     OBSERVE(nvmlDeviceGetMaxClockInfo(handle, DRAW(5), out()));
+    OBSERVE(nvmlDeviceGetName(handle, out(), 64));
     if (DRAW(2))
         OBSERVE(cnrtGetDeviceHandle(out(), device()));
     else
@@ -167,7 +158,7 @@ static void ask(void)
 {
     typedef void (*step)(void);
     ONE_OF(&self->random, step, ask_runtime, ask_device, ask_device, ask_last_error, ask_attribute,
-           ask_attribute, ask_driver, ask_opencl, ask_other_vendors)
+           ask_attribute, ask_driver, ask_opencl, ask_other_vendors, ask_about_memory)
     ();
 }
 
@@ -232,6 +223,8 @@ void take_step(struct walker *walker)
         ask_in_new_context();
     else if (roll < 400)
         switch_device();
+    else if (roll < 550)
+        change_memory();
     else
         ask();
 }

@@ -27,3 +27,7 @@ $(VENDORS_DIR)/Pool.class: tests/vendors/Pool.java
 $(VENDORS_DIR)/libpool.so: tests/vendors/pool.c $(FAKES)/libcudart.so.12
 	@mkdir -p $(@D)
 	$(COMPILE) $(JNI_FLAGS) -fPIC -shared -o $@ $^ $(WITH_FAKES)
+
+TEST_NEEDS += $(VENDORS_DIR)/reloads_nvml
+$(VENDORS_DIR)/reloads_nvml: tests/vendors/reloads_nvml.c $(FAKE_CONTROL)
+	mkdir -p $(@D) && $(COMPILE) -o $@ $< -Wl,--no-as-needed $(WITH_FAKES)

@@ -111,3 +111,14 @@ READINGS=(BAR1MemoryInfo PcieThroughput TotalEnergyConsumption)
         contains "$stderr" "nvmlDeviceGet$query: 30 calls"
     done
 }
+
+@test "a timed getter gets all six of its arguments, and is counted, linked or from a module" {
+    for program in ask-nvml "ask 'load $MODULES/nvml.so'"; do
+        same bash -c "exec $program init 'repeat 5 samples'"
+        ended_with 'samples -> 0 3'
+        local expected=$output
+        preloaded PROPCACHE_STATS=1 bash -c "exec $program init 'repeat 5 samples'"
+        [[ $output == "$expected" ]]
+        contains "$stderr" 'nvmlDeviceGetSamples: 5 calls'
+    done
+}

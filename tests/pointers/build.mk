@@ -1,0 +1,12 @@
+# `ask` (see tests/cuda/steps.h) with the steps about pointers, and libraries that register memory.
+
+POINTERS_DIR := $(BUILD)/tests/pointers
+TEST_NEEDS += $(addprefix $(POINTERS_DIR)/,libregisters.so librival.so)
+
+$(POINTERS_DIR)/%.o: tests/pointers/%.c tests/cuda/steps.h $(FAKE_HEADERS)
+	$(ASK_COMPILE)
+
+$(call ask_way,pointers,pointers/pointer,libcuda.so.1)
+
+$(POINTERS_DIR)/lib%.so: tests/pointers/%.c $(FAKES)/libcuda.so.1
+	mkdir -p $(@D) && $(COMPILE) -fPIC -shared -o $@ $^ $(WITH_FAKES)

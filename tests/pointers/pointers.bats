@@ -1,0 +1,213 @@
+#!/usr/bin/env bats
+# Questions about pointers. A wrong answer here corrupts data.
+# shellcheck disable=SC2154 # Bats and ask.bash set the variables
+
+load ../cuda/ask
+
+ASK=(ask-pointers context)
+HERE=$BUILD/tests/pointers
+REPEATED='repeat 50 classify'
+TEACHING='repeat 3 classify'
+
+# No more calls reached the driver than it takes to learn.
+spared_all() {
+    reached cuPointerGetAttribute 1 4
+    reached cuMemRetainAllocationHandle 1 4
+    reached cuPointerGetAttributes 1 "${1:-16}"
+}
+
+spared_failures() {
+    reached cuPointerGetAttribute 1 4
+    reached cuMemRetainAllocationHandle 1 4
+    reached cuPointerGetAttributes 140 170
+}
+
+@test "the heap and the stack are answered without the driver" {
+    for place in 'buffer heap' 'stack 1' 'stack 2000'; do
+        same "${ASK[@]}" "$place; $REPEATED"
+        said 'retain -> 1'
+        said 'one 17 -> 1'
+        ended_with 'many 2 1 8 -> 0 0'
+        spared_all
+    done
+}
+
+@test "so they are from a module, and through each kind of lookup" {
+    same ask "load $MODULES/pointers.so" context 'buffer heap' "$REPEATED"
+    spared_all
+    for way in dlsym lookup; do
+        same "${ASK[@]}" 'buffer heap' "repeat 50 classify_by $way"
+        spared_all
+    done
+}
+
+@test "so is a stack that grows, an unlimited one, and each thread's own" {
+    same "${ASK[@]}" "stack 1; $TEACHING; stack 3000; $REPEATED"
+    spared_all
+    same bash -c 'ulimit -s unlimited && exec "$@"' - "${ASK[@]}" "stack 20000; $REPEATED"
+    spared_all
+    same "${ASK[@]}" "stack 1; $TEACHING" "repeat 4 threads 1 stack 1; $REPEATED"
+    spared_all 20
+}
+
+@test "other host memory fails after the cheap call, and the slow ones are spared" {
+    for place in 'buffer mapped' 'buffer none' 'fiber'; do
+        same "${ASK[@]}" "$place; $REPEATED"
+        spared_failures
+    done
+}
+
+@test "a call that succeeds reaches the driver once, and nothing more is asked" {
+    for kind in device managed pinned pool virtual; do
+        same "${ASK[@]}" "buffer $kind" 'repeat 50 one 2; many 2 1'
+        reached cuPointerGetAttribute 50
+        reached cuPointerGetAttributes 50
+    done
+    same "${ASK[@]}" 'buffer virtual' 'repeat 50 retain'
+    reached cuMemRetainAllocationHandle 50
+    reached cuPointerGetAttributes 0
+}
+
+@test "retaining memory that has a context is spared, and a pool's is asked about once" {
+    same "${ASK[@]}" 'buffer device' 'repeat 50 retain'
+    reached cuMemRetainAllocationHandle 2
+    same "${ASK[@]}" 'buffer pool' 'repeat 50 retain'
+    reached cuMemRetainAllocationHandle 50
+    reached cuPointerGetAttributes 1
+}
+
+@test "every attribute of every kind of buffer has the driver's code and bytes" {
+    for kind in heap mapped device managed pinned pool virtual none; do
+        same "${ASK[@]}" "buffer $kind" 'repeat 3 each 25 one i; many i; many 4 i 9 11; retain' \
+            'null one 2; many 2; retain' 'many'
+    done
+}
+
+@test "an address that comes back as device memory is known at once" {
+    for place in 'buffer mapped' "fiber; $TEACHING"; do
+        same "${ASK[@]}" "$place" "$TEACHING" replace classify
+        said 'retain -> 0'
+        ended_with 'many 2 1 8 -> 0 2'
+    done
+    same "${ASK[@]}" 'buffer device' "$TEACHING" free "$TEACHING" replace classify
+    said 'retain -> 0'
+}
+
+@test "under an unlimited stack, a fiber's stack is not taken for the thread's" {
+    same bash -c 'ulimit -s unlimited && exec "$@"' - "${ASK[@]}" "fiber; $TEACHING" replace classify
+    ended_with 'many 2 1 8 -> 0 2'
+}
+
+@test "what the heap has given back can become device memory" {
+    same "${ASK[@]}" 'buffer heap' "$TEACHING" grow_heap "$REPEATED"
+    spared_all
+    same "${ASK[@]}" 'buffer heap' "$TEACHING" grow_heap "$TEACHING" shrink_heap replace classify
+    ended_with 'many 2 1 8 -> 0 2'
+}
+
+@test "registering is seen by every way in, on the heap and on the stack" {
+    for way in linked dlsym lookup runtime "$HERE/libregisters.so"; do
+        for place in 'buffer heap' 'stack 9'; do
+            same "${ASK[@]}" "$place; classify; classify; register $way; classify; unregister; classify"
+            said 'many 2 1 8 -> 0 1'
+            ended_with 'many 2 1 8 -> 0 0'
+        done
+    done
+}
+
+@test "the rest of the heap is still answered after that" {
+    same "${ASK[@]}" 'buffer heap' 'register runtime' 'buffer heap' "$REPEATED"
+    spared_all
+}
+
+@test "no registration is forgotten, however many there are" {
+    same "${ASK[@]}" 'buffer heap' "$TEACHING" 'repeat 100 buffer heap; register linked' \
+        'repeat 100 many 2; move -36864'
+    said 'many 2 -> 0 1'
+    same "${ASK[@]}" 'buffer heap' "$TEACHING" 'repeat 100 buffer heap; register linked; many 2'
+    (($(grep -c '^many 2 -> 0 1' <<<"$output") == 100))
+}
+
+@test "once memory could be registered unseen, the driver is asked" {
+    for way in next "$HERE/libregisters.so 1" "$HERE/librival.so"; do
+        same "${ASK[@]}" 'buffer heap' "$TEACHING" "register $way" classify
+        ended_with 'many 2 1 8 -> 0 1'
+    done
+    for preload in "$HERE/librival.so $LIBRARY" "$LIBRARY $HERE/librival.so"; do
+        plain LD_PRELOAD="$preload" "${ASK[@]}" 'buffer heap' "$TEACHING" 'register linked' classify
+        ended_with 'many 2 1 8 -> 0 1'
+    done
+}
+
+@test "a thread whose stack is pinned memory is told so" {
+    same "${ASK[@]}" "stack 1; $TEACHING" "on_pinned_stack stack 1; $TEACHING"
+    ended_with 'many 2 1 8 -> 0 1'
+}
+
+@test "bytes that follow the pointer are learned, and those with no simple rule are forwarded" {
+    same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 1" 'repeat 50 buffer heap; many 3 4'
+    ended_with 'many 3 4 -> 0 1000000'
+    reached cuPointerGetAttributes 1 8
+    same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 2" 'buffer heap' 'repeat 50 move 100; many 2 11'
+    reached cuPointerGetAttributes 50 58
+}
+
+@test "a failure that writes its output is always the driver's" {
+    same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 3" 'buffer heap' "$REPEATED"
+    reached cuPointerGetAttribute 50 51
+}
+
+@test "failures reach the driver's log, if it has a reader" {
+    same CUDA_LOG_FILE=stdout "${ASK[@]}" 'buffer heap' "$REPEATED"
+    same "${ASK[@]}" 'buffer heap' "$TEACHING" log "$REPEATED" 'buffer mapped' "$REPEATED"
+    said 'one 17 -> 0 logged'
+}
+
+@test "no other error is kept" {
+    same "${ASK[@]}" 'buffer heap' 'fail cuPointerGetAttribute 999 1' "$TEACHING"
+    same "${ASK[@]}" 'buffer mapped' "$TEACHING" 'fail cuPointerGetAttributes 999 1' 'one 17'
+}
+
+@test "before cuInit, in a forked child and at exit, the driver's errors show" {
+    same ask-pointers 'buffer heap' "at_exit $TEACHING" "$TEACHING" context "$TEACHING" "fork $TEACHING"
+    said 'many 2 1 8 -> 3'
+    ended_with 'many 2 1 8 -> 4'
+}
+
+@test "a driver that is loaded again starts uninitialised" {
+    same ask "load $MODULES/pointers.so" context 'buffer heap' "$TEACHING" unload \
+        "load $MODULES/pointers.so" 'buffer heap' "$TEACHING"
+    ended_with 'many 2 1 8 -> 3'
+}
+
+@test "each of the three can be skipped" {
+    for function in cuPointerGetAttribute{,s} cuMemRetainAllocationHandle; do
+        same PROPCACHE_SKIP="$function" "${ASK[@]}" 'buffer heap' "$REPEATED"
+        reached "$function" 50 56
+    done
+}
+
+@test "profile makes every real call, and counts what would be spared" {
+    plain FAKE_LATENCY=1 "$PROPCACHE" profile --format json --output "$BATS_TEST_TMPDIR/report" -- \
+        "${ASK[@]}" 'buffer heap' "$REPEATED" 'buffer mapped' "$REPEATED"
+    reached cuPointerGetAttribute 100 110
+    run jq -r '.calls[] | select(.cacheable) | "\(.function) \(.count) \(.repeats) \(.saved_ns > 0)"' \
+        "$BATS_TEST_TMPDIR/report"
+    contains "$output" 'cuPointerGetAttribute 100 98 true'
+    contains "$output" 'cuMemRetainAllocationHandle 100 98 true'
+    contains "$output" 'cuPointerGetAttributes 100 49 true'
+}
+
+@test "verify passes right answers, and finds a wrong code and wrong bytes" {
+    plain "$PROPCACHE" verify -- "${ASK[@]}" 'buffer heap' "$REPEATED" 'buffer mapped' "$REPEATED"
+    ((status == 0))
+    contains "$stderr" 'Caching is safe'
+    plain "$PROPCACHE" verify -- "${ASK[@]}" 'buffer heap' "$TEACHING" \
+        'fail cuPointerGetAttribute 999 1' classify
+    ((status == 1))
+    contains "$stderr" 999
+    plain "$PROPCACHE" verify -- "${ASK[@]}" 'buffer heap' 'repeat 2 many 3' \
+        "set 0 $UNKNOWN_POINTERS 1" 'many 3'
+    ((status == 1))
+    contains "$stderr" cuPointerGetAttributes
+}

@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# Holding NVML open between the program's sessions.
+# shellcheck disable=SC2154 # Bats and ask.bash set the variables
+
+load ../cuda/ask
+
+HELD=(PROPCACHE_HOLD_NVML=1 ask-nvml)
+SESSION='open; fetch 0; get Name 0; shut_down'
+
+@test "a loop of sessions opens NVML once, and shuts it down at exit" {
+    same "${HELD[@]}" "repeat 20 $SESSION"
+    reached nvmlInit_v2 1
+    reached nvmlShutdown 1
+    reached nvmlDeviceGetName 20
+}
+
+@test "nothing is held without the setting, in mode off, or when a call is skipped" {
+    for settings in PROPCACHE_HOLD_NVML={,0,' Off '} PROPCACHE_MODE=off PROPCACHE_SKIP=nvml{Init,Shutdown}; do
+        same PROPCACHE_HOLD_NVML=1 "$settings" ask-nvml "repeat 5 $SESSION"
+        reached nvmlInit_v2 5
+    done
+}
+
+@test "it is held from a module, through pynvml, and when the library is closed each time" {
+    same PROPCACHE_HOLD_NVML=1 ask "repeat 9 load $MODULES/nvml.so; $SESSION; unload"
+    reached nvmlInit_v2 1
+    same PROPCACHE_HOLD_NVML=1 "$BUILD/tests/vendors/reloads_nvml"
+    reached nvmlInit_v2 1
+    need python3 python3
+    same PROPCACHE_HOLD_NVML=1 PYTHONPATH="$DEPS/pynvml" python3 -B -c 'from pynvml import *
+for _ in range(9): nvmlInit(); print(nvmlDeviceGetName(nvmlDeviceGetHandleByIndex(1))); nvmlShutdown()'
+    reached nvmlInitWithFlags 1
+}
+
+@test "after its shutdown the program gets the codes of a closed NVML, from kept answers too" {
+    same "${HELD[@]}" 'repeat 20 init; max_clock 0 0; shut_down; max_clock 0 0; shut_down; nvml_version; set_limit 0 5; create_events'
+    said 'max_clock 0 0 -> 1'
+    said 'shut_down -> 1'
+    said 'nvml_version -> 0'
+    reached nvmlInit_v2 2 6
+}
+
+@test "an old handle is invalid until it is fetched again, as either argument" {
+    same "${HELD[@]}" init shut_down \
+        'repeat 20 open; get Name 0; max_clock 0 0; fetch 0; get Name 0; get Name 1; same_board 0 1; set_limit 1 7; fetch 1; same_board 0 1; shut_down'
+    said 'get Name 0 -> 2'
+    said 'same_board 0 1 -> 2'
+    said 'same_board 0 1 -> 0'
+    reached nvmlInit_v2 1 3
+    reached nvmlDeviceSetPowerManagementLimit 0
+}
+
+@test "a getter that takes an old handle still does" {
+    same "${HELD[@]}" init shut_down 'repeat 3 open; open; get BoardId 1; fetch 0; get BoardId 1; shut_down; shut_down'
+    said 'get BoardId 1 -> 0'
+}
+
+@test "only the last of nested sessions is held" {
+    same "${HELD[@]}" 'repeat 9 open; init; shut_down; get Name 0; shut_down; get Name 0'
+    reached nvmlInit_v2 $((9 + 2))
+}
+
+@test "threads' concurrent sessions all succeed" {
+    preloaded "${HELD[@]}" 'threads 4 repeat 2000 ask_in_session i' really_open 'get Name 0'
+    [[ $status == 0 && ${#lines[@]} == 2 ]]
+    said 'really_open -> 0 1'
+    ended_with 'get Name 0 -> 1'
+}
+
+@test "the real shutdown is made before a fork, and a child can hold its own" {
+    preloaded "${HELD[@]}" "$SESSION" really_open "fork really_open; $SESSION; $SESSION; really_open"
+    [[ $(grep ^really_open <<<"$output" | cut -d ' ' -f 4 | xargs) == '1 0 1' ]]
+    same "${HELD[@]}" "$SESSION" "fork get Name 0; $SESSION" "$SESSION" open "fork get Name 0; shut_down; get Name 0"
+}
+
+@test "a session is not held after a setter, an event set or a lost GPU" {
+    for steps in 'set_limit 0 7' 'set_persistence 0 1' create_events 'fail nvmlDeviceGetName 15 1; get Name 0'; do
+        preloaded "${HELD[@]}" "$SESSION" init "$steps" shut_down really_open
+        ended_with 'really_open -> 0 0'
+    done
+    same "${HELD[@]}" init create_events shut_down init free_events
+    ended_with 'free_events -> 2'
+}
+
+@test "an init with other flags opens anew" {
+    same "${HELD[@]}" 'repeat 3 open_with 1; shut_down' 'repeat 3 open_with 2; shut_down' 'repeat 3 open_with 0; shut_down; open; shut_down'
+    reached nvmlInitWithFlags 3
+    reached nvmlInit_v2 0
+}
+
+@test "a session of over a minute opens anew" {
+    need faketime faketime
+    preloaded PROPCACHE_HOLD_NVML=1 faketime -f '+0 x1000' ask-nvml "$SESSION" "$SESSION" 'sleep_ms 61000' "$SESSION"
+    reached nvmlInit_v2 2 3
+}
+
+@test "a failed init is not held, and a shutdown in a destructor is real" {
+    same "${HELD[@]}" 'fail nvmlInit_v2 9 1' "repeat 3 $SESSION" "in_destructor $SESSION; $SESSION"
+}
+
+@test "nothing is held once a call can go unseen" {
+    preloaded "${HELD[@]}" 'probe_next nvmlInit_v2' "repeat 3 $SESSION"
+    reached nvmlInit_v2 3
+}
+
+@test "run, profile, verify and compare take --hold-nvml" {
+    local loop=(ask-nvml "repeat 20 $SESSION; get Name 0")
+    plain "$PROPCACHE" run --hold-nvml -- "${loop[@]}"
+    reached nvmlInit_v2 2
+    plain FAKE_LATENCY=1 "$PROPCACHE" profile --hold-nvml -- "${loop[@]}"
+    reached nvmlInit_v2 20
+    contains "$stderr" 'propcache run --hold-nvml'
+    plain "$PROPCACHE" verify --hold-nvml -- "${loop[@]}"
+    reached nvmlInit_v2 20
+    ((status == 0))
+    contains "$stderr" 'Caching is safe'
+    plain "$PROPCACHE" compare --runs 1 --hold-nvml -- "${loop[@]}"
+    reached nvmlInit_v2 $((20 + 2))
+}
+
+@test "profile without the option names it" {
+    plain FAKE_LATENCY=1 "$PROPCACHE" profile -- ask-nvml "repeat 20 $SESSION"
+    contains "$stderr" '--hold-nvml'
+}
+
+@test "verify finds an init that would have failed" {
+    plain "$PROPCACHE" verify --hold-nvml -- ask-nvml "$SESSION" 'fail nvmlInit_v2 9 1' open
+    ((status == 1))
+}
