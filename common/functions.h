@@ -91,11 +91,3 @@ const char *function_name(enum function function);
 
 /* FUNCTION_COUNT if the name is not in the table. */
 enum function function_named(const char *name);
-
-/* In place of strcmp, which a sanitizer may have replaced with one that is not ready. */
-static inline bool names_are_equal(const char *a, const char *b)
-{
-    while (*a && *a == *b)
-        a++, b++;
-    return *a == *b;
-}

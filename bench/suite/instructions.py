@@ -30,7 +30,10 @@ HITS = {
     "OpenCL, clock": ("opencl", "clock_rate"),
     "NVML, maximum clock": ("nvml", "max_clock"),
     "NVML, fixed": ("nvml", "bus_width"),
+    "pointer's attribute, on the device": ("pointers device", "singular"),
     "only timed": ("driver", "only_timed"),
+    "dlsym of a long name": ("forwarded", "find_long"),
+    "dlsym, RTLD_DEFAULT": ("forwarded", "find_default"),
     "unrelated dlsym": ("bystander", "look_up"),
 }
 
@@ -39,7 +42,10 @@ def in_library(program: str, work: str, calls: int) -> int:
     """Not those of libc's memcpy and clock, which depend on the processor."""
     with tempfile.NamedTemporaryFile("r") as profile:
         callgrind = ["valgrind", "-q", "--tool=callgrind", "--compress-strings=no"]
-        command = [f"--callgrind-out-file={profile.name}", f"bench/{program}", work, str(calls)]
+        command = [
+            f"--callgrind-out-file={profile.name}",
+            *f"bench/{program} {work} {calls}".split(),
+        ]
         output_of(callgrind + command, {**FAKES, **CACHED, "PROPCACHE_MAX_AGE": "5m"})
         total, inside, previous = 0, False, ""
         for line in profile:

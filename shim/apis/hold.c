@@ -251,7 +251,8 @@ static int call_in_session(enum function function, void *real, const word *argum
     if (is_old && (with_old_handle[function] == FAILS ||
                    (with_old_handle[function] == UNTAUGHT && !can_restart)))
         return call_foreseen(function, real, arguments, INVALID_ARGUMENT, 0);
-    if (flags & (ENDS_ANYTHING | BARS_HOLD))
+    /* An old handle can leave the real session unable to give out a new one. */
+    if (is_old || flags & (ENDS_ANYTHING | BARS_HOLD))
         session.is_barred = true;
     /* A session's first handle takes as long as its start. */
     bool is_spared = flags & GIVES_HANDLE && settings.mode == MODE_PROFILE && nvml_has_expired();
@@ -260,7 +261,7 @@ static int call_in_session(enum function function, void *real, const word *argum
                              : pass_on(function, real, arguments);
     if (status == GPU_IS_LOST || status == RESET_REQUIRED || status == UNKNOWN_ERROR)
         session.is_barred = true;
-    if (status == 0 && flags & GIVES_HANDLE && !nvml_handle_fetched(*(word *)arguments[1]))
+    if (flags & GIVES_HANDLE && (status != 0 || !nvml_handle_fetched(*(word *)arguments[1])))
         session.is_barred = true;
     if (status == 0 && flags & BARS_HOLD) /* it may have fetched any of them */
         nvml_handles_forget();

@@ -21,12 +21,12 @@
 __asm__(".symver pthread_getattr_np, pthread_getattr_np@");
 __asm__(".symver pthread_attr_getstack, pthread_attr_getstack@");
 
-struct host_memory host_memory = {.heap_start = UINTPTR_MAX};
+struct host_memory host_memory = {.heap_start = UINTPTR_MAX, .confirmed_heap_start = UINTPTR_MAX};
 _Thread_local struct own_stack own_stack = {.unsure_size = UINTPTR_MAX};
 
 static void distrust(void)
 {
-    unseen_apis |= 1 << CUDA_DRIVER;
+    calls_go_unseen(FN_cuMemHostRegister);
 }
 
 static uintptr_t page_of(uintptr_t address)
@@ -105,11 +105,9 @@ static void measure_main_stack(void)
         own_stack.unsure_size = known_start - own_stack.unsure_start;
     } else if (top - start <= limit.rlim_cur &&
                syscall(SYS_msync, start, top - start, MS_ASYNC) == 0) {
-        own_stack.size = 0; /* a signal handler may ask in between */
-        atomic_signal_fence(memory_order_seq_cst);
         own_stack.start = start;
-        atomic_signal_fence(memory_order_seq_cst);
         own_stack.size = top - start;
+        own_stack.confirmed_size = own_stack.confirmed_size ? own_stack.size : 0;
         own_stack.unsure_size = start - own_stack.unsure_start;
     } else {
         own_stack.unsure_start = start + 2 * getauxval(AT_PAGESZ);
@@ -129,7 +127,6 @@ static void measure_thread_stack(void)
         return;
     if (pthread_attr_getstack(&attributes, &start, &size) == 0) {
         own_stack.start = (uintptr_t)start;
-        atomic_signal_fence(memory_order_seq_cst);
         own_stack.size = size;
     }
     pthread_attr_destroy(&attributes);
@@ -168,41 +165,42 @@ static void survey_objects(const void *driver)
     if (objects != objects_surveyed && object_find(is_rival, &(struct survey){driver}, NULL))
         distrust();
     objects_surveyed = objects;
-    store_release(&host_memory.loads_surveyed, loads + 1);
+    if (!may_go_unseen(CUDA_DRIVER))
+        store_release(&host_memory.loads_surveyed, loads + 1);
 }
 
 /* A thread's stack may be pinned memory. If CUDA knows the heap, someone registered it unseen. */
 static void ask_about_region(word address)
 {
-    bool on_heap = is_on_heap(address);
-    if (on_heap ? host_memory.heap_is_confirmed : own_stack.is_confirmed)
+    bool on_heap = is_between_break_and(&host_memory.heap_start, address);
+    if (on_heap ? host_memory.confirmed_heap_start != UINTPTR_MAX : own_stack.confirmed_size)
         return;
     enum pointer_kind kind = pointer_kind_of(address, false);
     if (kind == NO_ANSWER)
         return;
     if (on_heap && kind == UNKNOWN_TO_CUDA)
-        host_memory.heap_is_confirmed = true;
+        host_memory.confirmed_heap_start = host_memory.heap_start;
     else if (on_heap)
         distrust();
     else if (kind == UNKNOWN_TO_CUDA)
-        own_stack.is_confirmed = true;
+        own_stack.confirmed_size = own_stack.size;
     else
         own_stack = (struct own_stack){0};
 }
 
 bool host_memory_confirm(word address, const void *driver)
 {
-    enum place place = host_memory_place(address);
-    if (place != UNCONFIRMED)
-        return place == PLAIN_HOST;
+    if (host_memory_is_plain(address))
+        return true;
+    if (!host_memory_is_unsure(address))
+        return false;
     int saved_errno = errno;
     if (stack_needs_measuring())
         syscall(SYS_gettid) == getpid() ? measure_main_stack() : measure_thread_stack();
-    if (is_on_heap(address) || address - own_stack.start < own_stack.size) {
+    if (is_in_region(address) && host_memory_is_unsure(address)) {
         survey_objects(driver);
-        if (host_memory_place(address) == UNCONFIRMED)
-            ask_about_region(address);
+        ask_about_region(address);
     }
     errno = saved_errno;
-    return host_memory_place(address) == PLAIN_HOST;
+    return host_memory_is_plain(address);
 }

@@ -36,9 +36,10 @@ static void adopt(void *real)
     if (!atomic_compare_exchange_strong(&lessons.real[PLURAL], &none, plural))
         return;
     release = object_symbol(&driver, "cuMemRelease", UNVERSIONED);
-    lessons.real[SINGULAR] =
-        object_symbol(&driver, function_name(functions[SINGULAR]), UNVERSIONED);
-    lessons.real[RETAIN] = object_symbol(&driver, function_name(functions[RETAIN]), UNVERSIONED);
+    for (enum pointer_function each = 0; each < POINTER_FUNCTIONS; each++)
+        if (!settings.skip_function[functions[each]])
+            lessons.real[each] =
+                object_symbol(&driver, function_name(functions[each]), UNVERSIONED);
 }
 
 bool lessons_adopt(enum pointer_function function, void *real)
@@ -60,7 +61,7 @@ void lessons_end(uintptr_t start, uintptr_t end)
     for (unsigned i = 0; i < FAILURES; i++)
         lessons.failures[i] = UNTAUGHT;
     for (unsigned i = 0; i < POINTER_ATTRIBUTES; i++)
-        lessons.rules[i].lesson = UNTAUGHT;
+        lessons.rules[i] = UNTAUGHT;
     lessons.real[PLURAL] = NULL;
 }
 
@@ -120,19 +121,18 @@ static void learn_cost(struct trial trial)
         lessons.cost_ns[trial.function] = timing_least_cost(run, &trial);
 }
 
-static void settle(_Atomic uint8_t *lesson, bool holds)
+static void settle(_Atomic uint8_t *lesson, enum lesson outcome)
 {
     uint8_t untaught = UNTAUGHT;
     void *plural = lessons.real[PLURAL];
     if (plural)
-        atomic_compare_exchange_strong(lesson, &untaught,
-                                       holds && exit_watch(plural) ? TAUGHT : NEVER);
+        atomic_compare_exchange_strong(lesson, &untaught, exit_watch(plural) ? outcome : NEVER);
 }
 
 void lessons_learn_failure(unsigned failure, word address)
 {
     if (log_is_read || getenv("CUDA_LOG_FILE")) { /* a failure writes to the log */
-        settle(&lessons.failures[failure], false);
+        settle(&lessons.failures[failure], NEVER);
         return;
     }
     struct trial trial = {failure < POINTER_ATTRIBUTES ? SINGULAR : RETAIN, failure, address,
@@ -142,13 +142,12 @@ void lessons_learn_failure(unsigned failure, word address)
         return;
     learn_cost(trial);
     learn_cost((struct trial){PLURAL, MEMORY_TYPE_ATTRIBUTE, address});
-    settle(&lessons.failures[failure], is_untouched_from(&trial, 0));
+    settle(&lessons.failures[failure], is_untouched_from(&trial, 0) ? TAUGHT : NEVER);
 }
 
 /* Two addresses that are far apart tell a constant from anything that follows the pointer. */
 void lessons_learn_rule(unsigned attribute, word address)
 {
-    struct rule *rule = &lessons.rules[attribute];
     struct trial first = {PLURAL, attribute, address, FIRST_PATTERN};
     struct trial second = {PLURAL, attribute, (word)&lessons, SECOND_PATTERN};
     run(&first);
@@ -162,14 +161,12 @@ void lessons_learn_rule(unsigned attribute, word address)
     bool is_the_pointer = size == sizeof address && first.out.number == first.address &&
                           second.out.number == second.address;
     bool is_constant =
-        size <= sizeof rule->constant && memcmp(first.out.bytes, second.out.bytes, size) == 0;
-    if (is_the_pointer || is_constant) {
-        rule->size = size;
-        rule->is_the_pointer = is_the_pointer;
-        rule->constant = first.out.number;
-    }
+        size <= sizeof first.out.number && memcmp(first.out.bytes, second.out.bytes, size) == 0;
+    lessons.constants[attribute] = first.out.number;
     learn_cost(first);
-    settle(&rule->lesson, is_the_pointer || is_constant);
+    settle(&lessons.rules[attribute], is_the_pointer ? WRITES_POINTER
+                                      : is_constant  ? WRITES_NOTHING + size / sizeof(uint32_t)
+                                                     : NEVER);
 }
 
 int lessons_log_is_read(word a, word b, word c, word d, word e, void *real)

@@ -12,24 +12,27 @@ enum { POINTER_ATTRIBUTES = 22 }; /* later ones have not been reviewed, and are 
 
 enum pointer_function { SINGULAR, PLURAL, RETAIN, POINTER_FUNCTIONS };
 
-enum lesson { UNTAUGHT, TAUGHT, NEVER };
+/* The last four are rules: what the plural call writes for one attribute of an unknown pointer. */
+enum lesson {
+    UNTAUGHT,
+    NEVER,
+    TAUGHT,
+    WRITES_NOTHING,
+    WRITES_32_BITS,
+    WRITES_64_BITS,
+    WRITES_POINTER
+};
 
 /* The calls that may fail with INVALID_VALUE and write nothing. The first are the singular call's
  * attributes, for a pointer that CUDA does not know. */
 enum { RETAIN_UNKNOWN = POINTER_ATTRIBUTES, RETAIN_WITH_CONTEXT, FAILURES };
 
-/* What the plural call writes for one attribute of a pointer that CUDA does not know. */
-struct rule {
-    _Atomic uint8_t lesson, size;
-    _Atomic bool is_the_pointer;
-    _Atomic uint64_t constant;
-};
-
 extern HIDDEN struct lessons {
-    void *_Atomic real[POINTER_FUNCTIONS];
+    void *_Atomic real[POINTER_FUNCTIONS]; /* NULL for a failing one that the settings skip */
     _Atomic uint8_t failures[FAILURES];
-    struct rule rules[POINTER_ATTRIBUTES];
-    atomic_uint cost_ns[POINTER_FUNCTIONS]; /* for an unknown pointer, when recording */
+    _Atomic uint8_t rules[POINTER_ATTRIBUTES];
+    _Atomic uint64_t constants[POINTER_ATTRIBUTES]; /* the bits that a rule writes */
+    atomic_uint cost_ns[POINTER_FUNCTIONS];         /* for an unknown pointer, when recording */
 } lessons;
 
 /* Whether the lessons are of this function's library. The first library that asks gets them. */
@@ -43,7 +46,7 @@ enum pointer_kind { NO_ANSWER, UNKNOWN_TO_CUDA, HAS_CONTEXT, OTHER_MEMORY };
 /* Asks the plural call, which is cheap because it does not fail. */
 enum pointer_kind pointer_kind_of(word address, bool with_context);
 
-/* After a real call has failed for this address. Both leave the lesson TAUGHT or NEVER, unless the
- * driver gives another error. */
+/* The address is one that the lesson is about. Both settle their lesson, unless the driver
+ * gives another error. */
 void lessons_learn_failure(unsigned failure, word address);
 void lessons_learn_rule(unsigned attribute, word address);

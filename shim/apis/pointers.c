@@ -137,29 +137,46 @@ INLINE bool is_served(enum pointer_function function, void *real)
     return process_fast() && likely(real == load_relaxed(&lessons.real[function]));
 }
 
-INLINE int answer(enum function function, struct question question)
+INLINE int answer_for_other_memory(enum function function, struct question question)
 {
-    if (!is_served(question.function, question.real) || unlikely(settings.skip_function[function]))
-        return answer_with_care(function, question);
-    enum place place = host_memory_place(question.address);
-    if (place == PLAIN_HOST && is_well_formed(question) &&
-        likely(is_taught(failure_of(question, UNKNOWN_TO_CUDA))))
-        return INVALID_VALUE;
-    if (place != ELSEWHERE || hint_of(question) == FORESEEABLE)
+    if (!is_served(question.function, question.real) || host_memory_is_unsure(question.address) ||
+        hint_of(question) == FORESEEABLE)
         return answer_with_care(function, question);
     int status = ask_driver(question);
     return unlikely(status == INVALID_VALUE) ? learn_from_failure(question) : status;
 }
 
+INLINE bool fails_for_certain(struct question question)
+{
+    return is_served(question.function, question.real) && host_memory_is_plain(question.address) &&
+           likely(is_well_formed(question) && is_taught(failure_of(question, UNKNOWN_TO_CUDA)));
+}
+
+/* Each hook is split in two so that a hit needs no stack frame, which halves its time. */
+NOINLINE int attribute_of_other_memory(word out, unsigned attribute, word address, void *real)
+{
+    return answer_for_other_memory(FN_cuPointerGetAttribute,
+                                   (struct question){SINGULAR, real, out, address, attribute});
+}
+
 int pointer_attribute(word out, word attribute, word address, word d, word e, void *real)
 {
-    return answer(FN_cuPointerGetAttribute,
-                  (struct question){SINGULAR, real, out, address, attribute});
+    return fails_for_certain((struct question){SINGULAR, real, out, address, attribute})
+               ? INVALID_VALUE
+               : attribute_of_other_memory(out, attribute, address, real);
+}
+
+NOINLINE int handle_of_other_memory(word out, word address, void *real)
+{
+    return answer_for_other_memory(FN_cuMemRetainAllocationHandle,
+                                   (struct question){RETAIN, real, out, address});
 }
 
 int pointer_handle(word out, word address, word c, word d, word e, void *real)
 {
-    return answer(FN_cuMemRetainAllocationHandle, (struct question){RETAIN, real, out, address});
+    return fails_for_certain((struct question){RETAIN, real, out, address})
+               ? INVALID_VALUE
+               : handle_of_other_memory(out, address, real);
 }
 
 /* The plural call. It does not fail, so only plain host memory has anything to gain. */
@@ -169,32 +186,33 @@ typedef int plural_function(PLURAL_PARAMETERS);
 
 INLINE bool rules_cover(PLURAL_PARAMETERS)
 {
-    if (unlikely(!count || !attributes || !outputs))
+    if (unlikely(!count) || unlikely(!attributes) || unlikely(!outputs))
         return false;
-    /* The load pairs with the change of the lesson, which comes after the rule is filled in. */
-    for (unsigned i = 0; i < count; i++)
-        if (unlikely(attributes[i] >= POINTER_ATTRIBUTES || !outputs[i] ||
-                     load_acquire(&lessons.rules[attributes[i]].lesson) != TAUGHT))
+    /* The load pairs with the change of the rule, which comes after its constant is set. */
+    for (size_t i = 0; i < count; i++) {
+        size_t attribute = attributes[i];
+        if (unlikely(attribute >= POINTER_ATTRIBUTES) || unlikely(!outputs[i]) ||
+            unlikely(load_acquire(&lessons.rules[attribute]) < WRITES_NOTHING))
             return false;
+    }
     return true;
 }
 
-/* Returns the size. */
-INLINE size_t apply_rule(unsigned attribute, word address, void *out)
+INLINE void apply_rule(size_t attribute, word address, void *out)
 {
-    struct rule *rule = &lessons.rules[attribute];
-    uint64_t value = load_relaxed(&rule->is_the_pointer) ? address : load_relaxed(&rule->constant);
-    size_t size = load_relaxed(&rule->size);
-    if (size == sizeof(uint32_t))
-        memcpy(out, &value, sizeof(uint32_t));
-    else if (size)
-        memcpy(out, &value, sizeof value);
-    return size;
+    uint64_t constant = load_relaxed(&lessons.constants[attribute]);
+    enum lesson rule = load_relaxed(&lessons.rules[attribute]);
+    if (likely(rule == WRITES_32_BITS))
+        memcpy(out, &constant, sizeof(uint32_t));
+    else if (likely(rule == WRITES_64_BITS))
+        memcpy(out, &constant, sizeof constant);
+    else if (rule == WRITES_POINTER)
+        memcpy(out, &address, sizeof address);
 }
 
 INLINE int apply_rules(PLURAL_PARAMETERS)
 {
-    for (unsigned i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++)
         apply_rule(attributes[i], address, outputs[i]);
     return 0;
 }
@@ -233,9 +251,16 @@ NOINLINE int attributes_with_care(PLURAL_PARAMETERS, plural_function *real)
         verify_rules(&timing, real, PLURAL_ARGUMENTS);
     timing_end(&timing, status);
     for (unsigned i = 0; !is_covered && status == 0 && attributes && i < count; i++)
-        if (attributes[i] < POINTER_ATTRIBUTES && lessons.rules[attributes[i]].lesson == UNTAUGHT)
+        if (attributes[i] < POINTER_ATTRIBUTES && lessons.rules[attributes[i]] == UNTAUGHT)
             lessons_learn_rule(attributes[i], address);
     return status;
+}
+
+NOINLINE int attributes_of_other_memory(PLURAL_PARAMETERS, plural_function *real)
+{
+    if (is_served(PLURAL, real) && !host_memory_is_unsure(address))
+        return real(PLURAL_ARGUMENTS);
+    return attributes_with_care(PLURAL_ARGUMENTS, real);
 }
 
 int pointer_attributes(word a, word b, word c, word address, word e, void *real)
@@ -243,12 +268,8 @@ int pointer_attributes(word a, word b, word c, word address, word e, void *real)
     unsigned count = a;
     const unsigned *attributes = (const unsigned *)b;
     void **outputs = (void **)c;
-    if (is_served(PLURAL, real)) {
-        enum place place = host_memory_place(address);
-        if (place == ELSEWHERE)
-            return ((plural_function *)real)(PLURAL_ARGUMENTS);
-        if (likely(place == PLAIN_HOST) && rules_cover(PLURAL_ARGUMENTS))
-            return apply_rules(PLURAL_ARGUMENTS);
-    }
-    return attributes_with_care(PLURAL_ARGUMENTS, real);
+    if (is_served(PLURAL, real) && host_memory_is_plain(address) &&
+        likely(rules_cover(PLURAL_ARGUMENTS)))
+        return apply_rules(PLURAL_ARGUMENTS);
+    return attributes_of_other_memory(PLURAL_ARGUMENTS, real);
 }

@@ -39,6 +39,24 @@ INLINE bool may_be_in_table(const char *name)
            BIT(name[2]) & allowed[2] && BIT(name[3]) & allowed[3];
 }
 
+/* In place of strcmp, which a sanitizer may have replaced with one that is not ready. */
+static bool names_are_equal(const char *a, const char *b)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    return *a == *b;
+}
+
+static enum function function_for(const char *name)
+{
+    if (process_started())
+        return function_named(name);
+    enum function function = 0;
+    while (function < FUNCTION_COUNT && !names_are_equal(function_name(function), name))
+        function++;
+    return function;
+}
+
 static void *next_dlclose(void)
 {
     static void *_Atomic next;
@@ -82,7 +100,7 @@ NOINLINE struct route route_with_care(void *handle, const char *name, const void
         void *found = next(handle, name), *ours = close_and_notice; /* as Python unloads */
         return (struct route){give_back, found == next_dlclose() ? ours : found};
     }
-    enum function function = function_named(name);
+    enum function function = function_for(name);
     if (function == FUNCTION_COUNT)
         return untouched;
     if (handle != RTLD_NEXT && !lookup_is_intercepted(function))
@@ -108,8 +126,8 @@ struct route dlsym_route(void *handle, const char *name, const void *caller)
 
 struct route dlopen_route(const char *path, int flags)
 {
-    loads_announced++;
     if (flags & RTLD_DEEPBIND)
         unseen_apis = EVERY_API;
+    loads_announced++;
     return (struct route){next_dlopen(), path};
 }

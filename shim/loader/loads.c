@@ -29,6 +29,8 @@ void notice_unloads_after_loads(void)
 void calls_go_unseen(enum function function)
 {
     const struct row *row = &function_rows[function];
-    if ((row->flags & MAY_REGISTER || row->api == NVML) && !may_go_unseen(row->api))
+    if ((row->flags & MAY_REGISTER || row->api == NVML) && !may_go_unseen(row->api)) {
         unseen_apis |= 1 << row->api;
+        loads_announced++;
+    }
 }

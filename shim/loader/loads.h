@@ -4,7 +4,8 @@
 #include "base/base.h"
 #include "common/functions.h"
 
-/* Rises before each dlopen, and again before each new library's constructors. */
+/* Rises before each dlopen, before each new library's constructors, and after unseen_apis has
+ * changed. So one comparison tells that nothing of this has happened. */
 extern HIDDEN atomic_uint loads_announced;
 
 void *next_dlopen(void);

@@ -44,7 +44,7 @@ if len(sys.argv) == 1:
     pynvml.nvmlInit()
     handle = pynvml.nvmlDeviceGetHandleByIndex(0)
     pynvml._nvmlGetFunctionPointer = find_timed
-    for _ in range(20):
+    for _ in range(100):
         ask_everything(handle)
     print(inside_ns)
 else:

@@ -103,14 +103,14 @@ static void run_fiber(void)
     run_steps(fiber_steps);
 }
 
-/* The buffer is the fiber's stack, which is left mapped. */
+/* The buffer lies just above the fiber's stack, in the same mapping. */
 STEP(fiber)
 {
     ucontext_t caller, fiber;
     getcontext(&fiber);
-    fiber.uc_stack = (stack_t){.ss_sp = map(STACK_SIZE), .ss_size = STACK_SIZE};
+    fiber.uc_stack = (stack_t){.ss_sp = map(STACK_SIZE + SIZE), .ss_size = STACK_SIZE};
     fiber.uc_link = &caller;
-    buffer = (char *)fiber.uc_stack.ss_sp + STACK_SIZE - SIZE;
+    buffer = (char *)fiber.uc_stack.ss_sp + STACK_SIZE;
     fiber_steps = take_rest(step);
     makecontext(&fiber, run_fiber, 0);
     swapcontext(&caller, &fiber);

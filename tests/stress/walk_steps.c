@@ -118,7 +118,7 @@ static void ask_other_vendors(void)
 {
     struct nvml_device *handle = NULL;
     /* The fake's highest clock is its present one, so not of a device whose values change. */
-    nvmlDeviceGetHandleByIndex_v2(BUSY_DEVICES + ANY(0, 0, 1, DEVICES), &handle);
+    nvmlDeviceGetHandleByIndex_v2(BUSY_DEVICES + (DRAW(200) ? DRAW(2) : DEVICES), &handle);
     OBSERVE(nvmlDeviceGetMaxClockInfo(handle, DRAW(5), out()));
     OBSERVE(nvmlDeviceGetName(handle, out(), 64));
     if (DRAW(2))

@@ -46,13 +46,15 @@ for _ in range(9): nvmlInit(); print(nvmlDeviceGetName(nvmlDeviceGetHandleByInde
     said 'get Name 0 -> 2'
     said 'same_board 0 1 -> 2'
     said 'same_board 0 1 -> 0'
-    reached nvmlInit_v2 1 3
+    reached nvmlInit_v2 1 4
     reached nvmlDeviceSetPowerManagementLimit 0
 }
 
-@test "a getter that takes an old handle still does" {
+@test "a getter that takes an old handle still does, and that session is not held" {
     same "${HELD[@]}" init shut_down 'repeat 3 open; open; get BoardId 1; fetch 0; get BoardId 1; shut_down; shut_down'
     said 'get BoardId 1 -> 0'
+    preloaded "${HELD[@]}" init shut_down open 'get BoardId 1' shut_down really_open
+    ended_with 'really_open -> 0 0'
 }
 
 @test "only the last of nested sessions is held" {
