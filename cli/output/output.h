@@ -10,12 +10,14 @@ struct output {
     const char *name;
     enum format format;
     bool colour;
+    struct draft *draft; /* what `file` collects for --output; NULL without one */
 };
 
 /* The values are the terminal's codes. */
 enum style { PLAIN = 0, BOLD = 1, DIM = 2, RED = 31, YELLOW = 33, CYAN = 36 };
 
-/* Opens --output, or else takes `standard`. Both exit on failure. */
+/* Checks --output, or else takes `standard`. A file is not changed before it is closed. Both exit
+ * on failure. */
 struct output open_output(const struct options *options, FILE *standard);
 void close_output(const struct output *output);
 

@@ -109,3 +109,26 @@ on_terminal() {
     need script bsdutils
     plain TERM=xterm SHELL="$BASH" script --quiet --return --command "env ${*@Q}" /dev/null
 }
+
+# without_privilege COMMAND...: `plain`, and even root must obey the modes of files.
+without_privilege() {
+    local drop=()
+    ((EUID != 0)) || drop=(setpriv --bounding-set '-all' --inh-caps '-all')
+    plain "${drop[@]}" "$@"
+}
+
+# on_disk TYPE MEGABYTES SCRIPT [ARGUMENT...]: runs the script with such a file system at ./disk,
+# which no other process sees. Its $0 is the command.
+on_disk() {
+    local mount="mount -t tmpfs -o size=$2m none disk" unshare=(unshare --mount)
+    ((EUID == 0)) || unshare+=(--map-root-user)
+    mkdir -p disk
+    if [[ $1 != tmpfs ]]; then
+        need "mkfs.$1" "e2fsprogs, xfsprogs and btrfs-progs"
+        rm -f image && truncate --size "$2M" image && "mkfs.$1" -q image >/dev/null
+        mount='mount -o loop image disk'
+    fi
+    "${unshare[@]}" sh -c "$mount" 2>/dev/null || skip "may not mount $1 here"
+    plain "${unshare[@]}" bash -c "$mount && { $3; }" "$PROPCACHE" "${@:4}"
+    rm -f image
+}
