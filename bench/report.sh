@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times `propcache report` on 1,000 and on 10,000 records, beside `head` reading the start of the
-# same files. They are sparse copies of one record of a program that ran on the fake driver.
+# same files. They are copies of one record of a program that ran on the fake driver.
 set -euo pipefail
 
 : "${BUILD:=build}"
@@ -9,7 +9,6 @@ trap 'rm -rf "$work"' EXIT
 
 LD_LIBRARY_PATH=$BUILD/fakes "$BUILD/propcache" run --record "$work/seed" -- \
     "$BUILD/tests/cli/ask-static" every-attribute properties clock count threads
-cp --sparse=always "$work"/seed/* "$work/sparse"
 mkdir "$work/records"
 
 # The best of three, in milliseconds.
@@ -30,7 +29,7 @@ printf '%8s %10s %10s %10s %10s\n' records "head ms" "table ms" "json ms" "folde
 made=0
 for count in 1000 10000; do
     for (( ; made < count; made++)); do
-        cp --sparse=always "$work/sparse" "$work/records/$made.propcache"
+        cp "$work"/seed/* "$work/records/$made.propcache"
     done
     printf '%8d %10d' "$count" "$(best_ms read_files)"
     for format in table json folded; do

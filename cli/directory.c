@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "common/record_reserve.h"
+#include "common/record_room.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -29,8 +29,15 @@ static bool has_room(const char *directory)
     int file = mkstemp(path);
     if (file < 0)
         return false;
-    int error = record_reserve(file);
-    close(file);
+    static const char record[RECORD_FIRST_SIZE];
+    struct statfs disk = {0};
+    fstatfs(file, &disk);
+    int error = record_room(&disk, 0, sizeof record);
+    errno = EDQUOT; /* what a short write means on a disk that has room */
+    if (!error && write(file, record, sizeof record) != sizeof record)
+        error = errno;
+    if (close(file) != 0 && !error)
+        error = errno;
     unlink(path);
     errno = error;
     return error == 0;
@@ -47,6 +54,21 @@ static void clean_up(void)
     remove_temporary_directory();
 }
 
+static bool suits_mapped_records(const char *directory)
+{
+    struct statfs disk;
+    return statfs(directory, &disk) == 0 && record_can_be_mapped(&disk) && has_room(directory);
+}
+
+/* A mapped record has every call, even of a process that ends with _exit or is killed. */
+static const char *temporary_parent(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    if (chosen && *chosen)
+        return chosen;
+    return !suits_mapped_records("/tmp") && suits_mapped_records("/dev/shm") ? "/dev/shm" : "/tmp";
+}
+
 const char *choose_record_directory(const char *wanted, bool needed)
 {
     const char *directory = wanted && make_directories(wanted) ? usable(wanted) : NULL;
@@ -54,9 +76,7 @@ const char *choose_record_directory(const char *wanted, bool needed)
         return directory;
     int error = errno;
 
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent)
-        parent = "/tmp";
+    const char *parent = needed ? temporary_parent() : NULL;
     if (needed) {
         temporary = mkdtemp(format("%s/propcache-XXXXXX", parent));
         atexit(clean_up);
@@ -64,9 +84,9 @@ const char *choose_record_directory(const char *wanted, bool needed)
         directory =
             directory ? format("%s/.", directory) : NULL; /* the library will not remake it */
     }
+    error = wanted ? error : errno;
     if (wanted || !directory)
-        warning("cannot record in %s: %s; %s", wanted ? wanted : parent,
-                strerror(wanted ? error : errno),
+        warning("cannot record in %s: %s; %s", wanted ? wanted : parent, record_strerror(error),
                 directory ? "this run's records will not be kept" : "the program runs unrecorded");
     return directory;
 }

@@ -74,7 +74,7 @@ int run_command(const struct options *options)
             profile.scope = format("Left out: %s of other runs or ranks in %s.",
                                    counted(others, "record"), directory);
         profile_finish(&profile, outcome.wall_ns);
-        profile.incomplete = heard_of_unrecorded(listener) || (others && was_private);
+        profile.incomplete |= heard_of_unrecorded(listener) || (others && was_private);
         if (!profile.queries[0])
             explain_absence(&profile, options->operands[0]);
         verdict = write_report(&output, &profile, options->budget);

@@ -1,37 +1,42 @@
 /* The record file: the one structure that the library writes and the command reads.
  *
- * One process owns a record and maps it. Tables only grow: an entry is filled, then its count in
- * the header is raised with a release store, so a reader that takes the header first sees whole
- * entries. Counters go on rising. A released layout never changes; a new one gets a new version. */
+ * A record is a header and then entries, each with its kind and its size. Entries are only added:
+ * one is filled in, then the header's `size` is raised with a release store, so a reader that takes
+ * the header first sees whole entries. Counters go on rising.
+ *
+ * A released field never moves. New ones go at the end of the header or of an entry, with 0 for
+ * "unknown". Readers skip the fields, kinds and flags that they do not know. */
 #pragma once
 
 #include <stdint.h>
 
 #define RECORD_MAGIC "propcache record"
 #define RECORD_SUFFIX ".propcache"
+#define RECORD_LOSS_PREFIX ".unrecorded-"
 
 enum {
-    RECORD_VERSION = 1,
-    RECORD_ROWS = 8192,
-    RECORD_SITES = 8192,
-    RECORD_STACKS = 1024,
+    RECORD_VERSION = 2,
+    RECORD_FIRST_SIZE = 16 * 1024,
+    RECORD_LARGEST_SIZE = 64 * 1024 * 1024,
     RECORD_FRAMES = 32,
     RECORD_PYTHON_FRAMES = 8,
-    RECORD_MODULES = 256,
-    RECORD_MISMATCHES = 128,
     RECORD_EXCERPT = 32,
-    RECORD_TEXT = 128 * 1024,
-    RECORD_STACK_TEXT = RECORD_TEXT * 3 / 4, /* no new stacks from here: the rest is for rows */
-    RECORD_NONE = -1,                        /* no device, rank, stack or module */
+    RECORD_NONE = -1, /* no device, rank, stack or module */
 };
 
-/* The offset of a NUL-terminated string in `text`. 0 is the empty string. */
+/* The offset in the file of a NUL-terminated string. 0 is the empty string. */
 typedef uint32_t record_text;
+
+enum record_flags {
+    RECORD_IS_COPY = 1,     /* counted in memory, and written out from time to time */
+    RECORD_LACKS_SITES = 2, /* a site or a stack found no room */
+    RECORD_HAS_USER = 4,    /* `uid` is known */
+};
 
 struct record_header {
     char magic[16]; /* written last: all zero while the file is being made */
     uint32_t version;
-    uint32_t size;
+    uint32_t size;      /* where the last whole entry ends; the file may be longer */
     int64_t started_ns; /* since 1970: when the program was executed or forked */
     int64_t seen_ns;    /* since 1970: its exit, or else its latest timed query */
     int64_t max_age_ns;
@@ -41,8 +46,32 @@ struct record_header {
     record_text command; /* the arguments joined by spaces, cut at 1023 bytes */
     record_text run;     /* $PROPCACHE_RUN, by which the command knows its own records */
     record_text job;     /* the launcher's name for the job that all ranks share */
-    uint32_t rows, sites, stacks, modules, mismatches, text; /* how much of each table is used */
-    uint32_t reserved[5];
+
+    uint32_t header_size; /* where the first entry starts */
+    uint32_t flags;
+    uint32_t uid;
+    record_text user;      /* as the environment has it */
+    record_text program;   /* the name that was executed, without its directory */
+    record_text batch_job; /* the scheduler's id, which all steps of a job share */
+    record_text loss_mark; /* a name in the directory that exists if the run lost queries */
+};
+
+/* Entries of one kind are numbered from 0 in the order of the file, and name each other so. */
+enum record_entry_kind {
+    ENTRY_FILLER,
+    ENTRY_TEXT,
+    ENTRY_ROW,
+    ENTRY_SITE,
+    ENTRY_STACK,
+    ENTRY_MODULE,
+    ENTRY_MISMATCH,
+    ENTRY_KINDS
+};
+
+/* The struct of its kind follows. */
+struct record_entry {
+    uint32_t kind;
+    uint32_t size; /* with this head; a multiple of 8 */
 };
 
 enum record_row_flags {
@@ -56,7 +85,7 @@ struct record_row {
     record_text function, attribute;
     int32_t device;
     uint32_t flags;
-    uint32_t thread; /* from 1; 0 in rows that threads share once the table is nearly full */
+    uint32_t thread; /* from 1; 0 in rows that threads share once there are very many */
     uint32_t reserved[3];
     uint64_t count;   /* exact, as are the next five */
     uint64_t hits;    /* answered from the cache */
@@ -67,7 +96,7 @@ struct record_row {
     uint64_t timed;      /* calls that were timed; the others count as the latest samples did */
     uint64_t time_ns;
     uint64_t saved_ns; /* what the cache saved, or would have */
-    uint64_t padding[3];
+    uint64_t padding[2];
 };
 
 /* The sampled share of a query's calls that came from one stack, from any thread. */
@@ -87,7 +116,8 @@ struct record_python_frame {
     uint32_t line;
 };
 
-/* Innermost first, without the library's own frames. */
+/* Innermost first, without the library's own frames. The file holds only the frames that are used.
+ */
 struct record_stack {
     uint32_t depth, python_depth;
     struct record_frame frames[RECORD_FRAMES];
@@ -113,16 +143,6 @@ struct record_mismatch {
     uint8_t cached[RECORD_EXCERPT], real[RECORD_EXCERPT];
 };
 
-struct record {
-    struct record_header header;
-    struct record_row rows[RECORD_ROWS];
-    struct record_site sites[RECORD_SITES];
-    struct record_stack stacks[RECORD_STACKS];
-    struct record_module modules[RECORD_MODULES];
-    struct record_mismatch mismatches[RECORD_MISMATCHES];
-    char text[RECORD_TEXT];
-};
-
-_Static_assert(sizeof(struct record_header) == 128 && sizeof(struct record_row) == 128,
-               "threads do not share a cache line");
-_Static_assert(sizeof(struct record) == 1759360, "the layout of version 1");
+_Static_assert(sizeof(struct record_header) % 8 == 0, "entries are aligned");
+_Static_assert(sizeof(struct record_entry) + sizeof(struct record_row) == 128,
+               "a row fills two cache lines");

@@ -199,7 +199,7 @@ void write_table(const struct output *output, const struct profile *profile,
         write_differences(output, profile, true);
         write_differences(output, profile, false);
     }
-    if (profile->queries[0])
+    if (profile->queries[0] && !profile->lags)
         write_line(output, DIM,
                    profile->sampled
                        ? "Counts are exact; sites, and the times of cheap calls, are sampled."

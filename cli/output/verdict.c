@@ -91,6 +91,9 @@ struct verdict judge(const struct profile *profile, double budget)
     if (profile->ends_early && profile->queries[0])
         *note++ = "A process did not exit normally: its wall time ends at its last query, so "
                   "shares may be too high.";
+    if (profile->lags)
+        *note++ = "A process has not exited normally, and on this file system its record may lack "
+                  "its latest calls.";
     if (profile->mixes_modes)
         *note++ = "The records are of different modes; the report speaks of the latest.";
     if (restarts_nvml(profile) && !holds_nvml(profile))

@@ -3,7 +3,7 @@
 
 #include "profile/profile.h"
 
-enum { MAX_NOTES = 6 };
+enum { MAX_NOTES = 7 };
 
 struct verdict {
     const char *sentence;

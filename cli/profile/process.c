@@ -28,15 +28,20 @@ static bool has_mapped(int pid, const char *path)
     return found;
 }
 
-static void find_state(struct process *process, const struct record_header *header,
-                       const char *path)
+static bool is_this_host(const char *name)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
+    return strcmp(name, host) == 0;
+}
+
+static void find_state(struct process *process, const struct record_header *header,
+                       const char *path)
+{
     process->ended_ns = header->seen_ns;
     if (header->exited) {
         process->state = "exited";
-    } else if (strcmp(process->host, host) != 0) {
+    } else if (!is_this_host(process->host)) {
         process->state = "unknown";
     } else if (has_mapped(header->pid, path)) {
         process->state = "running";
@@ -45,6 +50,7 @@ static void find_state(struct process *process, const struct record_header *head
         process->state = "ended";
     }
     process->ends_early = !header->exited && process->ended_ns == header->seen_ns;
+    process->lags = !header->exited && header->flags & RECORD_IS_COPY;
     if (process->ended_ns < process->started_ns)
         process->ended_ns = process->started_ns;
 }
@@ -67,7 +73,7 @@ static void measure_threads(struct process *process, const struct record *record
     struct map threads = {0};
     bool first_nvml = true;
     double unsaved_ns = 0;
-    for (uint32_t i = 0; i < record->header.rows; i++) {
+    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++) {
         const struct record_row *row = &record->rows[i];
         if (row->flags & ROW_NESTED || !row->count)
             continue;
@@ -90,12 +96,13 @@ static void measure_threads(struct process *process, const struct record *record
                  fmax(0, (double)(process->ended_ns - process->started_ns) - unsaved_ns));
 }
 
-struct process describe_process(const struct record *record, const char *path)
+struct process describe_process(struct map *accounts, const struct record *record, const char *path)
 {
     const struct record_header *header = &record->header;
     struct process process = {
         .host = intern(record->text + header->host),
         .command = intern(record->text + header->command),
+        .owner = find_owner(accounts, record, is_this_host(record->text + header->host)),
         .pid = header->pid,
         .parent_pid = header->parent_pid,
         .rank = header->rank,

@@ -5,7 +5,8 @@
 
 double row_saving(const struct record_row *row);
 
-struct process describe_process(const struct record *record, const char *path);
+struct process describe_process(struct map *accounts, const struct record *record,
+                                const char *path);
 
 /* The largest sum over processes of which no two ran at the same time. */
 double longest_chain(const struct map *processes, enum measure measure);

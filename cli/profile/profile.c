@@ -6,14 +6,14 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* The record that is being added. */
 struct source {
     struct profile *profile;
     const struct record *record;
-    struct query *queries[RECORD_ROWS]; /* by row */
-    const struct origin
-        *origins[1 + RECORD_STACKS]; /* by stack, RECORD_NONE first; found on demand */
+    struct query **queries;        /* by row */
+    const struct origin **origins; /* by stack, RECORD_NONE first; found on demand */
 };
 
 static void add_cost(struct cost *sum, uint64_t count, double time_ns)
@@ -78,17 +78,15 @@ static void attribute_to(struct query *query, const struct origin *origin, uint6
     }
 }
 
-/* Scales a sample up to its part of the query's exact count. Once a table is full, though, what is
+/* Scales a sample up to its part of the query's exact count. Once a record is full, though, what is
  * missing came from sites that found no room. */
 static void add_sample(struct source *source, const struct record_site *site)
 {
-    const struct record_header *header = &source->record->header;
     struct query *query = source->queries[site->row];
     if (!query || query->nested || !site->count)
         return;
     const struct cost *all = &query->latest.all, *sampled = &query->latest.sampled;
-    bool full = header->sites == RECORD_SITES || header->stacks == RECORD_STACKS ||
-                header->text >= RECORD_STACK_TEXT;
+    bool full = source->record->header.flags & RECORD_LACKS_SITES;
     double time_ns = (double)site->time_ns, count = (double)site->count;
     if (sampled->count && (!full || sampled->count > all->count)) {
         double share = count / (double)sampled->count;
@@ -104,7 +102,7 @@ static void add_sample(struct source *source, const struct record_site *site)
 static void add_sites(struct source *source)
 {
     const struct record *record = source->record;
-    const struct record_site *end = record->sites + record->header.sites;
+    const struct record_site *end = record->sites + record->counts[ENTRY_SITE];
     for (const struct record_site *site = record->sites; site < end; site++)
         if (source->queries[site->row])
             add_cost(&source->queries[site->row]->latest.sampled, site->count,
@@ -112,7 +110,7 @@ static void add_sites(struct source *source)
     for (const struct record_site *site = record->sites; site < end; site++)
         add_sample(source, site);
 
-    for (uint32_t row = 0; row < record->header.rows; row++) {
+    for (uint32_t row = 0; row < record->counts[ENTRY_ROW]; row++) {
         struct query *query = source->queries[row];
         if (!query || query->nested)
             continue;
@@ -165,25 +163,40 @@ static void add_difference(struct source *source, const struct record_mismatch *
         };
 }
 
+/* Whether a process of the same run has left the mark that it could not record everything. */
+static bool run_lost_queries(const struct record *record, const char *path)
+{
+    const char *mark = record->text + record->header.loss_mark;
+    struct stat status;
+    return *mark && lstat(format("%.*s%s", (int)(basename(path) - path), path, mark), &status) == 0;
+}
+
 void profile_add(struct profile *profile, const struct record *record, const char *path)
 {
     size_t number = map_size(&profile->process_map);
     struct process *process =
         map_at(&profile->process_map, &number, sizeof number, sizeof *process);
-    *process = describe_process(record, path);
+    *process = describe_process(&profile->accounts, record, path);
 
     struct settings settings = DEFAULT_SETTINGS;
     settings_set(&settings, "PROPCACHE_MODE", record->text + record->header.mode);
     profile->mixes_modes |= number > 0 && settings.mode != profile->mode;
     profile->mode = settings.mode;
 
-    struct source source = {.profile = profile, .record = record};
-    for (uint32_t row = 0; row < record->header.rows; row++)
+    profile->incomplete |= run_lost_queries(record, path);
+
+    struct source source = {profile, record, calloc(1 + record->counts[ENTRY_ROW], sizeof(void *)),
+                            calloc(1 + record->counts[ENTRY_STACK], sizeof(void *))};
+    if (!source.queries || !source.origins)
+        fail("out of memory");
+    for (uint32_t row = 0; row < record->counts[ENTRY_ROW]; row++)
         source.queries[row] =
             record->rows[row].count ? add_row(profile, record, &record->rows[row]) : NULL;
     add_sites(&source);
-    for (uint32_t i = 0; i < record->header.mismatches; i++)
+    for (uint32_t i = 0; i < record->counts[ENTRY_MISMATCH]; i++)
         add_difference(&source, &record->mismatches[i]);
+    free(source.queries);
+    free(source.origins);
 }
 
 static double costliest_query(const void *query)
@@ -219,6 +232,7 @@ void profile_finish(struct profile *profile, double wall_ns)
         struct process *process = *at;
         add_cost(&profile->nvml_restarts, process->nvml_restarts.count,
                  process->nvml_restarts.time_ns);
+        profile->lags |= process->lags;
         profile->ends_early |= wall_ns <= 0 && process->ends_early;
     }
 

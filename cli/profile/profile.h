@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/settings.h"
+#include "profile/owner.h"
 #include "profile/sites.h"
 
 struct cost {
@@ -50,9 +51,11 @@ enum measure {
 
 struct process {
     const char *host, *command, *state;
+    struct owner owner;
     int pid, parent_pid, rank;
     int64_t started_ns, ended_ns;
     bool ends_early; /* `ended_ns` is only its last query */
+    bool lags;       /* its latest calls may not have been written out */
     uint64_t count;
     double ns[MEASURES];
     struct cost nvml_restarts; /* initialisations after the first */
@@ -73,6 +76,7 @@ struct profile {
     const char *scope; /* a sentence on which records these are, or NULL */
     bool incomplete;   /* a process could not record, or could not be intercepted */
     bool ends_early;   /* the wall time stops at the last query of a process that did not exit */
+    bool lags;         /* the latest calls of a process may be missing */
     const char *why_empty; /* the likely reason, should there be no query */
 
     struct query **queries;
@@ -84,7 +88,7 @@ struct profile {
     struct cost nvml_restarts;
     bool sampled, mixes_modes;
 
-    struct map query_map, process_map, difference_map;
+    struct map query_map, process_map, difference_map, accounts;
 };
 
 void profile_add(struct profile *profile, const struct record *record, const char *path);

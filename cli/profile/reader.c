@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "profile/decoding.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,36 +10,34 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char damaged[] = "it is damaged";
-
-static struct record record;
-static const struct record_header *const header = &record.header;
+static struct decoding decoding;
+static struct record *const record = &decoding.record;
+static const struct record_header *const header = &decoding.record.header;
+static const uint32_t *const counts = decoding.record.counts;
 
 static bool is_text(record_text text)
 {
-    return text == 0 || text < header->text;
+    return text == 0 || text < counts[ENTRY_TEXT];
 }
 
-static bool is_index_or_none(int32_t index, uint32_t count)
+static bool is_index_or_none(int32_t index, enum record_entry_kind kind)
 {
-    return index == RECORD_NONE || (uint32_t)index < count;
+    return index == RECORD_NONE || (uint32_t)index < counts[kind];
 }
 
 static bool header_is_sound(void)
 {
-    return header->size == sizeof record && header->started_ns >= 0 && header->seen_ns >= 0 &&
-           header->rows <= RECORD_ROWS && header->sites <= RECORD_SITES &&
-           header->stacks <= RECORD_STACKS && header->modules <= RECORD_MODULES &&
-           header->mismatches <= RECORD_MISMATCHES && header->text <= RECORD_TEXT &&
-           is_text(header->mode) && is_text(header->host) && is_text(header->command) &&
-           is_text(header->run) && is_text(header->job);
+    return header->started_ns >= 0 && header->seen_ns >= 0 && is_text(header->mode) &&
+           is_text(header->host) && is_text(header->command) && is_text(header->run) &&
+           is_text(header->job) && is_text(header->user) && is_text(header->program) &&
+           is_text(header->batch_job) && is_text(header->loss_mark);
 }
 
 static bool stack_is_sound(const struct record_stack *stack)
 {
     bool sound = stack->depth <= RECORD_FRAMES && stack->python_depth <= RECORD_PYTHON_FRAMES;
     for (uint32_t i = 0; sound && i < stack->depth; i++)
-        sound = is_index_or_none(stack->frames[i].module, header->modules);
+        sound = is_index_or_none(stack->frames[i].module, ENTRY_MODULE);
     for (uint32_t i = 0; sound && i < stack->python_depth; i++)
         sound = is_text(stack->python[i].function) && is_text(stack->python[i].file);
     return sound;
@@ -47,72 +46,88 @@ static bool stack_is_sound(const struct record_stack *stack)
 static bool tables_are_sound(void)
 {
     bool sound = true;
-    for (const struct record_row *row = record.rows; row < record.rows + header->rows; row++)
-        sound &= is_text(row->function) && is_text(row->attribute);
-    for (const struct record_site *site = record.sites; site < record.sites + header->sites; site++)
-        sound &= site->row < header->rows && is_index_or_none(site->stack, header->stacks);
-    for (uint32_t i = 0; i < header->stacks; i++)
-        sound &= stack_is_sound(&record.stacks[i]);
-    for (uint32_t i = 0; i < header->modules; i++)
-        sound &= is_text(record.modules[i].path) && is_text(record.modules[i].build_id);
-    for (uint32_t i = 0; i < header->mismatches; i++) {
-        const struct record_mismatch *mismatch = &record.mismatches[i];
-        sound &= mismatch->row < header->rows && mismatch->size <= RECORD_EXCERPT &&
-                 is_index_or_none(mismatch->stack, header->stacks);
+    for (uint32_t i = 0; i < counts[ENTRY_ROW]; i++)
+        sound &= is_text(record->rows[i].function) && is_text(record->rows[i].attribute);
+    for (uint32_t i = 0; i < counts[ENTRY_SITE]; i++)
+        sound &= record->sites[i].row < counts[ENTRY_ROW] &&
+                 is_index_or_none(record->sites[i].stack, ENTRY_STACK);
+    for (uint32_t i = 0; i < counts[ENTRY_STACK]; i++)
+        sound &= stack_is_sound(&record->stacks[i]);
+    for (uint32_t i = 0; i < counts[ENTRY_MODULE]; i++)
+        sound &= is_text(record->modules[i].path) && is_text(record->modules[i].build_id);
+    for (uint32_t i = 0; i < counts[ENTRY_MISMATCH]; i++) {
+        const struct record_mismatch *mismatch = &record->mismatches[i];
+        sound &= mismatch->row < counts[ENTRY_ROW] && mismatch->size <= RECORD_EXCERPT &&
+                 is_index_or_none(mismatch->stack, ENTRY_STACK);
     }
     return sound;
 }
 
-/* Copies rather than maps: a file that shrinks under a mapping would kill the command. */
-static bool read_part(int file, void *part, size_t size)
+static void point_at_tables(void)
 {
-    return pread(file, part, size, (char *)part - (char *)&record) == (ssize_t)size;
+    char *text = decoding_buffer(&decoding, ENTRY_TEXT, counts[ENTRY_TEXT]);
+    text[0] = text[counts[ENTRY_TEXT]] = '\0';
+    record->text = text;
+    record->rows = decoding_buffer(&decoding, ENTRY_ROW, 0);
+    record->sites = decoding_buffer(&decoding, ENTRY_SITE, 0);
+    record->stacks = decoding_buffer(&decoding, ENTRY_STACK, 0);
+    record->modules = decoding_buffer(&decoding, ENTRY_MODULE, 0);
+    record->mismatches = decoding_buffer(&decoding, ENTRY_MISMATCH, 0);
 }
 
-#define READ_TABLE(table) read_part(file, record.table, header->table * sizeof *record.table)
-
 /* Returns what is wrong with the file, or NULL. */
-static const char *read_file(int file, enum extent extent)
+static const char *read_file(int file)
 {
     static const char unwritten[sizeof header->magic];
+    *record = (struct record){0};
+    /* The header comes before the size, because a file grows before its header says so. */
+    ssize_t length = pread(file, &record->header, sizeof *header, 0);
+    int error = errno;
     struct stat status;
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
         return "it is not a regular file";
-    record.header = (struct record_header){0};
-    ssize_t length = pread(file, &record.header, sizeof *header, 0);
     if (length < 0)
-        return strerror(errno);
+        return strerror(error);
     if (memcmp(header->magic, unwritten, sizeof unwritten) == 0)
         return "it is empty, or still being made";
     size_t known = (size_t)length < sizeof unwritten ? (size_t)length : sizeof unwritten;
     if (memcmp(header->magic, RECORD_MAGIC, known) != 0)
         return "it is not a propcache record";
+    if ((size_t)length < offsetof(struct record_header, started_ns))
+        return format("it is truncated: %s", counted(length, "byte"));
     if (header->version > RECORD_VERSION)
-        return format("it has version %u, and needs a newer propcache; this one reads version %d",
+        return format("it has version %u, and needs a newer propcache; this one reads up to %d",
                       header->version, RECORD_VERSION);
-    if (status.st_size < (off_t)sizeof record)
-        return format("it is truncated: %s of %s", grouped(status.st_size),
-                      counted(sizeof record, "byte"));
-    if (header->version != RECORD_VERSION || !header_is_sound() || !READ_TABLE(text))
-        return damaged;
-    record.text[0] = record.text[header->text ? header->text - 1 : 0] = 0;
-    if (extent == HEADER_AND_TEXT)
-        return NULL;
-    bool sound = READ_TABLE(rows) && READ_TABLE(sites) && READ_TABLE(stacks) &&
-                 READ_TABLE(modules) && READ_TABLE(mismatches) && tables_are_sound();
-    return sound ? NULL : damaged;
+    decoding.file = file;
+    decoding.file_size = status.st_size;
+    const char *fault = header->version == 1   ? decode_format_1(&decoding)
+                        : header->version == 2 ? decode_format_2(&decoding)
+                                               : record_is_damaged;
+    if (fault)
+        return fault;
+    point_at_tables();
+    return header_is_sound() && tables_are_sound() ? NULL : record_is_damaged;
+}
+
+/* NFS looks for what another machine has written when a file is opened. */
+static const char *read_path(const char *path)
+{
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (file < 0)
+        return strerror(errno);
+    const char *fault = read_file(file);
+    close(file);
+    return fault;
 }
 
 const struct record *read_record(const char *path, enum extent extent)
 {
-    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    const char *fault = file < 0 ? strerror(errno) : read_file(file, extent);
-    /* The header is not copied at one instant, so a growing record's counts can disagree. */
-    for (int retry = 0; fault == damaged && retry < 2; retry++)
-        fault = read_file(file, extent);
-    if (file >= 0)
-        close(file);
+    decoding.wants_tables = extent == WHOLE_RECORD;
+    const char *fault = read_path(path);
+    /* A file that is being written is not copied at one instant, so its parts can disagree. */
+    for (int retry = 0; fault && record->header.version && !header->exited && retry < 2; retry++)
+        fault = read_path(path);
     if (fault)
         warning("skipping %s: %s", path, fault);
-    return fault ? NULL : &record;
+    return fault ? NULL : record;
 }

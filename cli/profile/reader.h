@@ -1,7 +1,7 @@
 /* Reads a record file, which may be damaged, foreign, or still being written. */
 #pragma once
 
-#include "common/record_format.h"
+#include "profile/record.h"
 
 enum extent { HEADER_AND_TEXT, WHOLE_RECORD };
 

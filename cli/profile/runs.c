@@ -154,12 +154,29 @@ static void list_runs(const char *path, struct run **runs, int count)
     }
 }
 
+static bool has_loss_mark(const char *path)
+{
+    DIR *directory = opendir(path);
+    const struct dirent *file = NULL;
+    while (directory && (file = readdir(directory)) &&
+           !starts_with(file->d_name, RECORD_LOSS_PREFIX))
+        ;
+    bool found = file;
+    if (directory)
+        closedir(directory);
+    return found;
+}
+
 void add_run_by_number(struct profile *profile, const char *path, int number)
 {
     int files, count;
     struct entry **entries = list_records(path, &files);
     if (files < 0)
         fail("cannot read %s: %s", path, strerror(errno));
+    if (files == 0 && has_loss_mark(path)) {
+        profile->incomplete = true;
+        profile->why_empty = "the processes that made some could not record them";
+    }
     struct run **runs = group_into_runs(entries, &count);
     if (number > count)
         fail("there is no run %d: %s holds %s", number, path, counted(count, "run"));

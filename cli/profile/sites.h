@@ -1,7 +1,7 @@
 /* Which frame of a recorded stack is the user's own code. */
 #pragma once
 
-#include "common/record_format.h"
+#include "profile/record.h"
 #include "profile/symbols.h"
 
 struct origin {

@@ -1,5 +1,7 @@
 #include "say.h"
 
+#include "sanitizer.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -30,6 +32,7 @@ static void write_without_signal(const char *text, size_t length)
 void say(const char *format, ...)
 {
     int saved_errno = errno;
+    sanitizer_pause();
     char line[512] = "propcache: ";
     size_t length = strlen(line);
     va_list arguments;
@@ -41,5 +44,6 @@ void say(const char *format, ...)
             line[length] = '?';
     line[length++] = '\n';
     write_without_signal(line, length);
+    sanitizer_resume();
     errno = saved_errno;
 }

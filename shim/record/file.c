@@ -1,14 +1,8 @@
 #include "file.h"
 
-#include "base/lock.h"
-#include "base/say.h"
-#include "common/record_reserve.h"
-#include "header.h"
-#include "sites.h"
-#include "stats.h"
-#include "tally.h"
+#include "base/process.h"
+#include "common/record_room.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -16,44 +10,30 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-bool record_is_file;
-struct record *_Atomic record;
+char file_directory[PATH_MAX];
 
-static char directory[PATH_MAX]; /* empty if no file is to be made */
-static int64_t started_ns;
+static char path[PATH_MAX + 128];
+static struct stat identity;
 
-void record_prepare(void)
+void file_prepare(void)
 {
-    started_ns = clock_ns(CLOCK_REALTIME);
-    if (!settings.record)
-        return;
     /* A path that is cut short here is too long for a file's name to follow, and so is refused. */
     size_t length = 0;
-    if (settings.record[0] != '/' && getcwd(directory, sizeof directory - 1)) {
-        length = strlen(directory);
-        directory[length++] = '/';
+    if (settings.record[0] != '/' && getcwd(file_directory, sizeof file_directory - 1)) {
+        length = strlen(file_directory);
+        file_directory[length++] = '/';
     }
-    snprintf(directory + length, sizeof directory - length, "%.*s", (int)settings.record_length,
-             settings.record);
-}
-
-void record_abandon(void)
-{
-    if (!record_wanted)
-        return;
-    record = NULL; /* still mapped: this thread may have forked from inside a real call */
-    started_ns = clock_ns(CLOCK_REALTIME);
-    tallies_abandon();
-    sites_abandon();
+    snprintf(file_directory + length, sizeof file_directory - length, "%.*s",
+             (int)settings.record_length, settings.record);
 }
 
 /* "DIR/." must exist. The command's temporary one must not come back after it is removed. */
-static void make_directories(char *path)
+static void make_directories(void)
 {
-    if (strcmp(strrchr(directory, '/') ?: "", "/.") == 0)
+    if (strcmp(strrchr(file_directory, '/') ?: "", "/.") == 0)
         return;
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
@@ -61,78 +41,145 @@ static void make_directories(char *path)
     }
 }
 
-static void *map_file(const char *host)
+/* glibc has had the function fstat only since 2.33. */
+static bool identify(int file, struct stat *status)
 {
-    static char path[PATH_MAX + 128]; /* the lock guards it, and threads' stacks may be small */
-    int length =
-        snprintf(path, sizeof path, "%s/%s-%d-XXXXXX" RECORD_SUFFIX, directory, host, getpid());
-    int error = ENAMETOOLONG, file = -1;
-    void *mapping = MAP_FAILED;
-    if (length < PATH_MAX) {
-        make_directories(path);
-        file = mkostemps(path, strlen(RECORD_SUFFIX), O_CLOEXEC);
-        error = file < 0 ? errno : record_reserve(file);
-    }
-    if (!error) {
-        mapping = mmap(NULL, sizeof(struct record), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-        error = mapping == MAP_FAILED ? errno : 0;
-    }
-    if (file >= 0)
-        close(file);
-    if (error) {
-        if (file >= 0)
-            unlink(path);
-        say("cannot keep a record in %.300s: %s", directory, strerror(error));
-        record_tell_of_failure();
-        directory[0] = '\0'; /* once is enough, for forked children too */
-    }
-    return mapping;
+    return syscall(SYS_fstat, file, status) == 0;
 }
 
-record_text record_intern_in(struct record *into, const char *text)
+/* Returns the descriptor, or closes it and fails if the name has come to mean another file. */
+static int open_ours(int access)
 {
-    size_t size = strlen(text) + 1, used = into->header.text;
-    const char *known = memmem(into->text, used, text, size);
-    if (known)
-        return known - into->text;
-    if (size > RECORD_TEXT - used)
-        return 0;
-    memcpy(into->text + used, text, size);
-    __atomic_store_n(&into->header.text, used + size, __ATOMIC_RELEASE); /* as in record_publish */
-    return used;
+    int file = open(path, access | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    struct stat found = {0};
+    if (file < 0 || (identify(file, &found) && found.st_dev == identity.st_dev &&
+                     found.st_ino == identity.st_ino))
+        return file;
+    close(file);
+    errno = ESTALE;
+    return -1;
 }
 
-bool record_open(void)
+/* The mode is checked when a file is opened, so it need allow writing only for that moment. */
+static int reopen(void)
 {
-    if (record)
-        return true;
-    struct utsname system = {0};
-    uname(&system);
-    void *mapping = directory[0] ? map_file(system.nodename) : MAP_FAILED;
-    record_is_file = mapping != MAP_FAILED;
-    if (!record_is_file)
-        mapping = mmap(NULL, sizeof(struct record), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
-        return false;
-    header_fill(mapping, system.nodename, started_ns);
-    record = mapping;
-    return true;
+    int file = open_ours(O_RDWR);
+    int reader = file < 0 && errno == EACCES ? open_ours(O_RDONLY) : -1;
+    if (reader < 0)
+        return file;
+    struct stat status = {0};
+    bool unlocked = identify(reader, &status) && fchmod(reader, status.st_mode | S_IWUSR) == 0;
+    file = unlocked ? open_ours(O_RDWR) : -1;
+    int error = errno;
+    if (unlocked)
+        fchmod(reader, status.st_mode);
+    close(reader);
+    errno = error;
+    return file;
 }
 
-void record_touch(void)
+/* Not posix_fallocate, which only pretends where the file system cannot reserve. */
+static int reserve_and_map(int file, size_t size, size_t new_size, void **mapping)
 {
-    __atomic_store_n(&record->header.seen_ns, clock_ns(CLOCK_REALTIME), __ATOMIC_RELAXED);
+    while (fallocate(file, 0, (off_t)size, (off_t)(new_size - size)) != 0)
+        if (errno != EINTR)
+            return errno;
+    size_t before = size % getpagesize();
+    char *start = mmap(NULL, before + new_size - size, PROT_READ | PROT_WRITE, MAP_SHARED, file,
+                       (off_t)(size - before));
+    if (start == MAP_FAILED)
+        return errno;
+    *mapping = start + before;
+    return 0;
 }
 
-void record_finish(void)
+static int set_up(int file, size_t size, void **mapping)
 {
-    if (!record_wanted || !record || record->header.pid != getpid())
-        return;
-    record_touch();
-    record->header.exited = 1;
-    if (settings.stats == STATS_ON && lock_take()) {
-        stats_print(record);
-        lock_release();
+    struct statfs disk = {0};
+    if (!identify(file, &identity))
+        return errno;
+    fstatfs(file, &disk); /* a disk that does not tell is taken to have room */
+    int error = record_room(&disk, 0, size);
+    if (error)
+        return error;
+    fchmod(file, S_IRUSR);
+    error = record_can_be_mapped(&disk) ? reserve_and_map(file, 0, size, mapping) : EOPNOTSUPP;
+    if (error != EOPNOTSUPP)
+        return error;
+    /* Never touched. By this mapping the command knows that the process still runs. */
+    (void)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0);
+    return 0;
+}
+
+int file_create(const char *host, size_t size, void **mapping)
+{
+    *mapping = NULL;
+    if (snprintf(path, sizeof path, "%s/%s-%d-XXXXXX" RECORD_SUFFIX, file_directory, host,
+                 getpid()) >= PATH_MAX)
+        return ENAMETOOLONG;
+    make_directories();
+    int file = mkostemps(path, strlen(RECORD_SUFFIX), O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    int error = set_up(file, size, mapping);
+    close(file);
+    if (error)
+        file_remove();
+    return error;
+}
+
+void file_remove(void)
+{
+    unlink(path);
+}
+
+int file_grow(size_t size, size_t new_size, void **mapping)
+{
+    struct statfs disk = {0};
+    statfs(path, &disk);
+    int error = record_room(&disk, size, new_size);
+    if (error || !mapping)
+        return error;
+    int file = reopen();
+    if (file < 0)
+        return errno;
+    error = reserve_and_map(file, size, new_size, mapping);
+    close(file);
+    return error;
+}
+
+/* Directly, because ThreadSanitizer would object to our reading counters while they rise. */
+static int write_range(int file, const struct file_part *part, size_t from, size_t to)
+{
+    while (from < to) {
+        while (from >= part->offset + part->size)
+            part++;
+        size_t end = to < part->offset + part->size ? to : part->offset + part->size;
+        long written =
+            syscall(SYS_pwrite64, file, part->bytes + (from - part->offset), end - from, from);
+        if (written == 0 || (written < 0 && errno != EINTR))
+            return written ? errno : EIO;
+        from += written > 0 ? written : 0;
     }
+    return 0;
+}
+
+/* NFS sends what was written, and tells of a full disk, when any descriptor of a file is closed. */
+static int send_to_server(int file)
+{
+    int twin = fcntl(file, F_DUPFD_CLOEXEC, 0);
+    return twin >= 0 && close(twin) == 0 ? 0 : errno;
+}
+
+int file_write(const struct file_part *parts, size_t size, size_t header_size)
+{
+    if (!record_size_is_allowed(size))
+        return EFBIG;
+    int file = reopen();
+    if (file < 0)
+        return errno;
+    int error = write_range(file, parts, header_size, size);
+    error = error ?: send_to_server(file);
+    error = error ?: write_range(file, parts, 0, header_size);
+    return close(file) == 0 || error ? error : errno;
 }

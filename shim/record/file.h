@@ -1,29 +1,31 @@
-/* This process's record: making it, and adding to its tables. */
+/* A record's file on its disk. It is read-only, and is open only while it is being changed, because
+ * programs close descriptors that are not theirs.
+ *
+ * The caller holds the lock. What can fail returns 0 or an errno, and may change errno. */
 #pragma once
 
-#include "record.h"
+#include "base/base.h"
 
-/* NULL until the first query. It is in private memory if there is no file. */
-extern HIDDEN struct record *_Atomic record;
-extern HIDDEN bool record_is_file;
+/* Notes the directory, before the program can leave the one that it starts in. */
+void file_prepare(void);
 
-/* Makes the record if there is none. The caller holds the lock, here and in the next two. */
-bool record_open(void);
+/* The directory's absolute path; empty if no file is to be made. */
+extern HIDDEN char file_directory[];
 
-/* The empty string if there is no room. */
-record_text record_intern_in(struct record *into, const char *text);
+/* Makes this process's file, with room for `size` bytes. `*mapping` is set to those bytes where a
+ * full disk cannot make a write to them fail. Elsewhere it is NULL, and file_write fills the file.
+ */
+int file_create(const char *host, size_t size, void **mapping);
 
-INLINE record_text record_intern(const char *text)
-{
-    return record_intern_in(record, text);
-}
+void file_remove(void);
 
-/* Makes the next entry of a table, which has been filled in, visible to readers. */
-INLINE int32_t record_publish(uint32_t *count)
-{
-    __atomic_store_n(count, *count + 1, __ATOMIC_RELEASE); /* pairs with the reader's load */
-    return (int32_t)*count - 1;
-}
+/* Makes room for more, and maps the new part unless `mapping` is NULL. */
+int file_grow(size_t size, size_t new_size, void **mapping);
 
-/* Notes that the process is still running. */
-void record_touch(void);
+struct file_part {
+    char *bytes;
+    uint32_t offset, size;
+};
+
+/* Writes the first `size` bytes of the parts. The first `header_size` of them go last. */
+int file_write(const struct file_part *parts, size_t size, size_t header_size);

@@ -1,7 +1,7 @@
-/* Who a record is of: the process, its command line, and its place in a launcher's job. */
+/* Who a record is of: the process, its user and program, and its place in a job. */
 #pragma once
 
-#include "common/record_format.h"
+#include "entries.h"
 
-/* Makes a zeroed record a valid, empty one. */
+/* Makes a new record a valid one. */
 void header_fill(struct record *into, const char *host, int64_t started_ns);

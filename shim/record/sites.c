@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "base/memory.h"
+#include "copy.h"
 #include "loader/objects.h"
 #include "loader/unloads.h"
 #include "python.h"
@@ -14,14 +15,18 @@
 
 enum { OWN_FRAMES = 12 };
 
+/* Stacks and sites may take a few megabytes of a record. The rest is for rows. */
+enum { MOST_STACKS = 4096, MOST_SITES = 65536, MOST_MISMATCHES = 1024 };
+
 /* Where a module, a stack or a site is in the record, by a hash of what it is. */
 static struct memo {
     uint64_t hash;
     int32_t index;
+    struct record_site *site; /* of a site */
     UT_hash_handle hh;
 } * memos;
 
-enum memo_kind { MEMO_MODULE = 1, MEMO_STACK, MEMO_SITE };
+enum memo_kind { MEMO_OBJECT = 1, MEMO_MODULE, MEMO_STACK, MEMO_SITE };
 
 /* After an unload, the same addresses may be other code. */
 static uint64_t seed(enum memo_kind kind)
@@ -29,10 +34,16 @@ static uint64_t seed(enum memo_kind kind)
     return mix(mix(0, kind), unloads_noticed());
 }
 
-static int32_t recall(uint64_t hash)
+static struct memo *find_memo(uint64_t hash)
 {
     struct memo *memo;
     HASH_FIND(hh, memos, &hash, sizeof hash, memo);
+    return memo;
+}
+
+static int32_t recall(uint64_t hash)
+{
+    struct memo *memo = find_memo(hash);
     return memo ? memo->index : RECORD_NONE;
 }
 
@@ -45,14 +56,22 @@ static int32_t recall_with_lock(uint64_t hash)
     return index;
 }
 
-static int32_t memorise(uint64_t hash, int32_t index)
+static void memorise(uint64_t hash, int32_t index, struct record_site *site)
 {
     struct memo *memo = memory_take(sizeof *memo);
     if (memo) {
-        *memo = (struct memo){.hash = hash, .index = index};
+        *memo = (struct memo){.hash = hash, .index = index, .site = site};
         HASH_ADD(hh, memos, hash, sizeof hash, memo);
     }
-    return index;
+}
+
+static int32_t add_entry(uint64_t hash, enum record_entry_kind kind, const void *bytes, size_t size)
+{
+    void *entry = entries_add(record, kind, bytes, size);
+    if (!entry)
+        return RECORD_NONE;
+    memorise(hash, entries_latest(kind), kind == ENTRY_SITE ? entry : NULL);
+    return entries_latest(kind);
 }
 
 static void read_build_id(const struct object *object, char *hex, size_t size)
@@ -79,16 +98,11 @@ static int32_t add_module(const struct object *object)
     char build_id[129] = "";
     read_build_id(object, build_id, sizeof build_id);
     const char *name = *object->path ? object->path : "/proc/self/exe";
-    struct record_module module = {record_intern(realpath(name, path) ? path : name),
-                                   record_intern(build_id)};
-    uint32_t *count = &record->header.modules;
-    for (uint32_t i = 0; i < *count; i++)
-        if (memcmp(&record->modules[i], &module, sizeof module) == 0)
-            return (int32_t)i;
-    if (*count == RECORD_MODULES)
-        return RECORD_NONE;
-    record->modules[*count] = module;
-    return record_publish(count);
+    struct record_module module = {entries_intern(record, realpath(name, path) ? path : name),
+                                   entries_intern(record, build_id)};
+    uint64_t hash = mix(mix(mix(0, MEMO_MODULE), module.path), module.build_id);
+    int32_t index = recall(hash);
+    return index != RECORD_NONE ? index : add_entry(hash, ENTRY_MODULE, &module, sizeof module);
 }
 
 static struct record_frame frame_at(const void *address)
@@ -97,18 +111,17 @@ static struct record_frame frame_at(const void *address)
     struct object object;
     if (!object_at(address, &object) || !lock_take())
         return frame;
-    uint64_t hash = mix(seed(MEMO_MODULE), object.start);
+    uint64_t hash = mix(seed(MEMO_OBJECT), object.start);
     frame = (struct record_frame){recall(hash), (uintptr_t)address - object.bias};
     if (frame.module == RECORD_NONE && (frame.module = add_module(&object)) != RECORD_NONE)
-        memorise(hash, frame.module);
+        memorise(hash, frame.module, NULL);
     lock_release();
     return frame;
 }
 
 static bool has_room_for_stack(void)
 {
-    return __atomic_load_n(&record->header.stacks, __ATOMIC_RELAXED) < RECORD_STACKS &&
-           __atomic_load_n(&record->header.text, __ATOMIC_RELAXED) < RECORD_STACK_TEXT;
+    return !record->is_full && record->counts[ENTRY_STACK] < MOST_STACKS;
 }
 
 static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
@@ -123,9 +136,13 @@ static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
     if (index == RECORD_NONE && has_room_for_stack()) {
         for (unsigned i = 0; i < python_depth; i++)
             stack.python[i] = (struct record_python_frame){
-                record_intern(python[i].function), record_intern(python[i].file), python[i].line};
-        record->stacks[record->header.stacks] = stack;
-        index = memorise(hash, record_publish(&record->header.stacks));
+                entries_intern(record, python[i].function), entries_intern(record, python[i].file),
+                python[i].line};
+        /* In the file, Python's frames follow the last native one. */
+        size_t native = offsetof(struct record_stack, frames) + depth * sizeof *stack.frames;
+        size_t rest = python_depth * sizeof *stack.python;
+        memmove((char *)&stack + native, stack.python, rest);
+        index = add_entry(hash, ENTRY_STACK, &stack, native + rest);
     }
     lock_release();
     return index;
@@ -178,18 +195,17 @@ static int32_t present_stack(void)
 void sites_add(const struct tally *tally, uint64_t count, uint64_t time_ns)
 {
     int32_t stack = present_stack();
-    if (stack == RECORD_NONE || !lock_take())
+    if (!lock_take())
         return;
     uint64_t hash = mix(mix(mix(mix(0, MEMO_SITE), tally->key.query), tally->key.device), stack);
-    int32_t index = recall(hash);
-    if (index == RECORD_NONE && record->header.sites < RECORD_SITES) {
-        record->sites[record->header.sites] =
-            (struct record_site){.row = tally->row - record->rows, .stack = stack};
-        index = memorise(hash, record_publish(&record->header.sites));
-    }
-    if (index != RECORD_NONE) {
-        record->sites[index].count += count;
-        record->sites[index].time_ns += time_ns;
+    struct memo *memo = find_memo(hash);
+    struct record_site first = {tally->row_number, stack, count, time_ns};
+    if (memo) {
+        memo->site->count += count;
+        memo->site->time_ns += time_ns;
+    } else if (stack == RECORD_NONE || record->counts[ENTRY_SITE] == MOST_SITES ||
+               add_entry(hash, ENTRY_SITE, &first, sizeof first) == RECORD_NONE) {
+        record->header->flags |= RECORD_LACKS_SITES;
     }
     lock_release();
 }
@@ -215,14 +231,13 @@ void sites_add_mismatch(const struct tally *tally, struct record_mismatch *misma
     size_t cached_size = copy_excerpt(mismatch->cached, cached, mismatch->offset);
     size_t real_size = copy_excerpt(mismatch->real, real, mismatch->offset);
     mismatch->size = cached_size > real_size ? cached_size : real_size;
-    mismatch->row = tally->row - record->rows;
+    mismatch->row = tally->row_number;
     mismatch->stack = present_stack();
     if (!lock_take())
         return;
-    if (record->header.mismatches < RECORD_MISMATCHES) {
-        record->mismatches[record->header.mismatches] = *mismatch;
-        record_publish(&record->header.mismatches);
-    }
+    if (record->counts[ENTRY_MISMATCH] < MOST_MISMATCHES &&
+        entries_add(record, ENTRY_MISMATCH, mismatch, sizeof *mismatch))
+        copy_write(record); /* the process may not live to its next sample */
     lock_release();
 }
 

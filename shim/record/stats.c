@@ -1,11 +1,11 @@
 #include "stats.h"
 
-#include "base/process.h"
+#include "base/memory.h"
 #include "base/say.h"
+#include "tally.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 struct duration {
     char text[32];
@@ -25,16 +25,14 @@ static struct duration duration(uint64_t ns)
     return result;
 }
 
-static void print_function(const struct record *source, const char *name)
+static void add_row(struct record_row *sum, const struct record_row *row)
 {
-    struct record_row sum = {0};
-    for (uint32_t i = 0; i < source->header.rows; i++) {
-        const struct record_row *row = &source->rows[i];
-#define ADD(counter) sum.counter += __atomic_load_n(&row->counter, __ATOMIC_RELAXED)
-        if (strcmp(source->text + row->function, name) == 0)
-            ADD(count), ADD(hits), ADD(repeats), ADD(mismatches), ADD(changes), ADD(time_ns),
-                ADD(saved_ns);
-    }
+#define ADD(counter) sum->counter += __atomic_load_n(&row->counter, __ATOMIC_RELAXED)
+    ADD(count), ADD(hits), ADD(repeats), ADD(mismatches), ADD(changes), ADD(time_ns), ADD(saved_ns);
+}
+
+static void print_function(struct record_row sum, const char *name)
+{
     if (!sum.count)
         return;
     if (settings.mode == MODE_PROFILE && !sum.time_ns)
@@ -51,13 +49,16 @@ static void print_function(const struct record *source, const char *name)
             duration(sum.saved_ns).text);
 }
 
-void stats_print(const struct record *source)
+void stats_print(void)
 {
-    bool was_called[FUNCTION_COUNT + 1] = {0};
-    for (uint32_t i = 0; i < source->header.rows; i++)
-        was_called[function_named(source->text + source->rows[i].function)] = true;
+    struct record_row *sums = tallies ? memory_take(FUNCTION_COUNT * sizeof *sums) : NULL;
+    if (!sums)
+        return;
+    for (const struct tally *tally = tallies->newest; tally; tally = tally->older)
+        add_row(&sums[tally_function(tally)], tally->row);
     for (enum function function = 0; function < FUNCTION_COUNT; function++)
-        if (was_called[function])
-            print_function(source, function_name(function));
-    print_function(source, "other");
+        print_function(sums[function], function_name(function));
+    struct record_row other = {0};
+    add_row(&other, tallies->other.row);
+    print_function(other, "other");
 }

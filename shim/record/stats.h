@@ -1,6 +1,5 @@
 /* The few lines on stderr at exit. */
 #pragma once
 
-#include "common/record_format.h"
-
-void stats_print(const struct record *source);
+/* The caller holds the lock. */
+void stats_print(void);

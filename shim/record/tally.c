@@ -2,10 +2,13 @@
 
 #include "base/lock.h"
 #include "base/memory.h"
+#include "base/sanitizer.h"
+#include "life.h"
 
 #include <errno.h>
 
-enum { PRIVATE_ROWS = RECORD_ROWS * 3 / 4 };
+/* From here on threads share new rows, so that the rest of the record lasts. */
+enum { PRIVATE_ROWS = RECORD_LARGEST_SIZE / 2 / 128 };
 
 struct thread {
     const void *identity;
@@ -34,23 +37,29 @@ static struct tally *add(struct tally_key key, const struct subject *subject, bo
     struct tally *tally = tally_find(key);
     if (tally)
         return tally;
-    if (record->header.rows == RECORD_ROWS || !(tally = memory_take(sizeof *tally)))
+    if (record->is_full || !(tally = memory_take(sizeof *tally)))
         return &tallies->other;
     unsigned flags = function_rows[subject->function].flags;
     flags |= settings.hold_nvml && flags & HOLD_SPARES ? ANSWERED : 0;
     struct attribute_label label = {0};
     if (subject->key)
         label = attribute_label(subject->key->names, subject->attribute);
-    struct record_row *row = &record->rows[record->header.rows];
-    *row = (struct record_row){.function = record_intern(function_name(subject->function)),
-                               .attribute = record_intern(label.text),
+    struct record_row first = {.function = entries_intern(record, function_name(subject->function)),
+                               .attribute = entries_intern(record, label.text),
                                .device = device,
                                .flags = (flags & ANSWERED ? ROW_CACHEABLE : 0) |
                                         (nested ? ROW_NESTED : 0) |
                                         (flags & INITIALISES ? ROW_INITIALISES : 0),
                                .thread = thread_number(key.thread)};
-    record_publish(&record->header.rows);
-    *tally = (struct tally){.key = key, .next = *tally_bucket(tallies, key), .row = row};
+    struct record_row *row = entries_add(record, ENTRY_ROW, &first, sizeof first);
+    if (!row)
+        return &tallies->other;
+    *tally = (struct tally){.key = key,
+                            .next = *tally_bucket(tallies, key),
+                            .row = row,
+                            .row_number = entries_latest(ENTRY_ROW),
+                            .older = tallies->newest};
+    tallies->newest = tally;
     store_release(tally_bucket(tallies, key), tally);
     return tally;
 }
@@ -58,8 +67,9 @@ static struct tally *add(struct tally_key key, const struct subject *subject, bo
 static bool open_tallies(void)
 {
     struct tallies *table = tallies;
-    if (!table && record_open() && (table = memory_take(sizeof *table))) {
-        table->other.row = &record->rows[0];
+    struct record_row *other = table ? NULL : record_open();
+    if (other && (table = memory_take(sizeof *table))) {
+        table->other.row = other;
         tallies = table;
     }
     return table;
@@ -68,13 +78,13 @@ static bool open_tallies(void)
 struct tally *tally_for(const void *thread, const struct subject *subject, bool nested)
 {
     struct tally_key key = tally_key(thread, subject, nested);
-    uint32_t rows = tallies ? __atomic_load_n(&record->header.rows, __ATOMIC_RELAXED) : 0;
+    bool is_open = tallies;
     struct tally *tally = tally_find(key);
-    if (!tally && rows >= PRIVATE_ROWS) {
+    if (!tally && is_open && load_relaxed(&record->counts[ENTRY_ROW]) >= PRIVATE_ROWS) {
         key.thread = NULL;
         tally = tally_find(key);
     }
-    if (tally || rows == RECORD_ROWS)
+    if (tally || (is_open && record->is_full))
         return tally ? tally : &tallies->other;
 
     int saved_errno = errno;
@@ -82,7 +92,9 @@ struct tally *tally_for(const void *thread, const struct subject *subject, bool 
     int device =
         subject->number_of_handle ? subject->number_of_handle(subject) : (int)subject->device;
     if (lock_take()) {
+        sanitizer_pause();
         tally = open_tallies() ? add(key, subject, nested, device) : NULL;
+        sanitizer_resume();
         lock_release();
     }
     errno = saved_errno;

@@ -1,7 +1,7 @@
 /* Finds the record's row for a call. Each thread has its own, so counting needs no atomics. */
 #pragma once
 
-#include "file.h"
+#include "entries.h"
 
 struct tally_key {
     const void *thread; /* NULL if threads share the tally */
@@ -13,6 +13,8 @@ struct tally {
     struct tally_key key;
     struct tally *next;
     struct record_row *row;
+    uint32_t row_number;
+    struct tally *older; /* the one that was made before it */
 
     /* The sampler's state, which a shared tally does not use. */
     uint64_t next_sample;               /* the row's count at which one is due */
@@ -20,11 +22,11 @@ struct tally {
     int64_t latest_ns, typical_ns;
 };
 
-enum { TALLY_BITS = 12 };
+enum { TALLY_BITS = 15 }; /* short chains even for every NVML getter, 8 GPUs and 64 threads */
 
 /* NULL until the first query. */
 extern HIDDEN struct tallies {
-    struct tally other;
+    struct tally other, *newest;
     struct thread *threads;
     struct tally *_Atomic index[1 << TALLY_BITS];
 } * _Atomic tallies;
@@ -33,6 +35,11 @@ INLINE struct tally_key tally_key(const void *thread, const struct subject *subj
 {
     return (struct tally_key){thread, subject->device,
                               (uint64_t)subject->attribute << 32 | subject->function << 1 | nested};
+}
+
+INLINE enum function tally_function(const struct tally *tally)
+{
+    return (uint32_t)tally->key.query >> 1;
 }
 
 INLINE struct tally *_Atomic *tally_bucket(struct tallies *table, struct tally_key key)

@@ -1,5 +1,8 @@
 /* Every call is counted. Reading the clock costs more than a cheap query, and a stack far more, so
  * those are sampled: a call that is not timed counts as the latest samples did. */
+#include "base/sanitizer.h"
+#include "copy.h"
+#include "life.h"
 #include "sites.h"
 #include "tally.h"
 
@@ -142,9 +145,11 @@ NOINLINE void sample(struct tally *tally)
     enum { LEAST_COST_NS = 500 };
     struct record_row *row = tally->row;
     int64_t start = now_ns();
-    if (record_is_file && !(row->flags & ROW_NESTED)) {
+    if (record->home != HOME_MEMORY && !(row->flags & ROW_NESTED)) {
         bool was_muted = timing_mute(true);
+        sanitizer_pause();
         sites_add(tally, row->count - tally->sampled_count, row->time_ns - tally->sampled_ns);
+        sanitizer_resume();
         timing_mute(was_muted);
         record_touch();
     }
@@ -200,6 +205,8 @@ NOINLINE int end_timed(const struct timing *timing, int status, int64_t start_ns
     count(timing, status, elapsed, !timing->tally->key.thread);
     if (timing->sampled)
         sample(timing->tally);
+    if (timing->record->home == HOME_COPIED && own.depth == 0)
+        copy_write_if_due(timing->sampled);
     return status;
 }
 
@@ -217,19 +224,27 @@ int timing_end(struct timing *timing, int status)
     return status;
 }
 
+static bool are_equal(struct excerpt a, struct excerpt b)
+{
+    sanitizer_pause();
+    bool equal = a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
+    sanitizer_resume();
+    return equal;
+}
+
 void timing_compare(struct timing *timing, bool live, enum record_value_kind kind,
                     struct excerpt cached, struct excerpt real, int status)
 {
-    if (!timing->tally || timing->record != record ||
-        (status == 0 && cached.size == real.size &&
-         memcmp(cached.bytes, real.bytes, real.size) == 0))
+    if (!timing->tally || timing->record != record || (status == 0 && are_equal(cached, real)))
         return;
     live &= status == 0; /* an error in place of an answer is no mere change */
     struct record_row *row = timing->tally->row;
     uint64_t *counter = live ? &row->changes : &row->mismatches;
-    if (__atomic_fetch_add(counter, 1, __ATOMIC_RELAXED) == 0 && record_is_file) {
+    if (__atomic_fetch_add(counter, 1, __ATOMIC_RELAXED) == 0 && record->home != HOME_MEMORY) {
         struct record_mismatch mismatch = {.live = live, .status = status, .kind = kind};
+        sanitizer_pause();
         sites_add_mismatch(timing->tally, &mismatch, cached,
                            status ? (struct excerpt){"", 0} : real);
+        sanitizer_resume();
     }
 }

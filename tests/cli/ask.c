@@ -69,7 +69,7 @@ STEP branch(int depth)
 
 STEP ask_everywhere(void)
 {
-    branch(11);
+    branch(13);
 }
 
 static void *launch_in_thread(void *unused)
@@ -101,6 +101,13 @@ STEP serve(void)
     pause();
 }
 
+STEP wait_for_input(void)
+{
+    puts("ready");
+    fflush(stdout);
+    getchar();
+}
+
 STEP change_clock(void)
 {
     fake_set(0, FAKE_CLOCK, 1234);
@@ -127,6 +134,7 @@ int main(int argc, char **argv)
                  {"threads", threads},
                  {"fork", split},
                  {"serve", serve},
+                 {"wait", wait_for_input},
                  {"everywhere", ask_everywhere},
                  {"every-attribute", ask_everything},
                  {"clear-environment", clear_environment},

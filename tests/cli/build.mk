@@ -1,7 +1,7 @@
 CLI_TESTS := $(BUILD)/tests/cli
 CLI_ASKERS := $(addprefix $(CLI_TESTS)/ask-,static shared)
-TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,forge timed version1 vendors) $(DEPS)/jq.ok
-TEST_NEEDS += $(CLI_TESTS)/cppflags $(DEPS)/cuda12
+TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,forge timed version1 version2 vendors) $(DEPS)/jq.ok
+TEST_NEEDS += $(CLI_TESTS)/other_disk.so $(CLI_TESTS)/cppflags $(DEPS)/cuda12
 
 $(DEPS)/jq.ok:
 	@$(FETCH) command jq jq && touch $@
@@ -21,7 +21,11 @@ $(CLI_TESTS)/vendors: tests/cli/vendors.c $(ALL_FAKES) | $(HEADERS)
 	$(COMPILE) -g -o $@ $< $(addprefix $(FAKES)/,libOpenCL-plain.so libnvidia-ml.so.1 libcnrt.so.4) \
 	    $(WITH_FAKES)
 
-$(CLI_TESTS)/forge $(CLI_TESTS)/version1: $(CLI_TESTS)/%: tests/cli/%.c common/record_format.h
+$(CLI_TESTS)/other_disk.so: tests/cli/other_disk.c
+	@mkdir -p $(@D)
+	$(COMPILE) -shared -fPIC -o $@ $<
+
+$(addprefix $(CLI_TESTS)/,forge version1 version2): $(CLI_TESTS)/%: tests/cli/%.c common/record_format.h
 	@mkdir -p $(@D)
 	$(COMPILE) -I. -o $@ $<
 
@@ -37,10 +41,12 @@ $(CLI_TESTS)/fuzz: tests/cli/fuzz.c $(filter-out cli/main.c,$(CLI_SOURCES)) | $(
 	clang $(ALL_CPPFLAGS) $(CLI_CFLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
 	    -fno-sanitize-recover=all -o $@ $^ $(CLI_LIBS)
 
-# The seed is the record of version 1, packed: the OFFSET,SIZE of each part that it uses.
+# The seed of version 1 is packed: the OFFSET,SIZE of each part that it uses.
 .PHONY: fuzz-records
-fuzz-records: $(CLI_TESTS)/fuzz $(CLI_TESTS)/version1 ## fuzz the record reader (needs clang)
+fuzz-records: $(addprefix $(CLI_TESTS)/,fuzz version1 version2) ## fuzz the record reader (needs clang)
 	@mkdir -p $<-corpus && $(CLI_TESTS)/version1 >$<-seed
+	@$(CLI_TESTS)/version2 | head -c 1025 >$<-corpus/seed2
+	@$(CLI_TESTS)/version2 later | head -c 8191 >$<-corpus/seed2-later
 	@for part in 24,360 1048704,48 1245312,720 1613952,8 1616000,96 1628288,128; do \
 	    tail -c +$$(($${part%,*} + 1)) $<-seed | head -c $${part#*,}; done >$<-corpus/seed
 	$< -close_fd_mask=2 -artifact_prefix=$<- $(FUZZ_RECORDS_FLAGS) $<-corpus

@@ -1,7 +1,7 @@
 /* Writes a record with chosen contents: forge FILE FIELD=VALUE... [TABLE FIELD=VALUE...]...
  *
  * The first fields are the header's. A table's name (row, site, stack, module) adds an entry to it.
- * Numbers may be written as 2e9. */
+ * "entry" adds a filler, whose head can then be set. Numbers may be written as 2e9. */
 #include "common/record_format.h"
 
 #include <assert.h>
@@ -22,9 +22,10 @@ static const struct field {
     bool is_text;
 } fields[] = {
     NUMERIC(header, version), NUMERIC(header, started_ns), NUMERIC(header, seen_ns), NUMERIC(header, pid),
-    NUMERIC(header, rank), NUMERIC(header, exited), NUMERIC(header, rows), NUMERIC(header, stacks),
-    NUMERIC(header, text), TEXT(header, mode), TEXT(header, host), TEXT(header, command),
-    TEXT(header, run), TEXT(header, job),
+    NUMERIC(header, rank), NUMERIC(header, exited), NUMERIC(header, size), NUMERIC(header, header_size),
+    NUMERIC(header, flags), NUMERIC(header, uid), TEXT(header, mode), TEXT(header, host), TEXT(header, command),
+    TEXT(header, run), TEXT(header, job), TEXT(header, user), NUMERIC(header, program),
+    NUMERIC(entry, kind), NUMERIC(entry, size),
     TEXT(row, function), TEXT(row, attribute), NUMERIC(row, device), NUMERIC(row, flags),
     NUMERIC(row, thread), NUMERIC(row, count), NUMERIC(row, repeats), NUMERIC(row, timed),
     NUMERIC(row, time_ns), NUMERIC(row, saved_ns),
@@ -36,23 +37,44 @@ static const struct field {
 };
 // clang-format on
 
-static struct record record = {.header = {.version = RECORD_VERSION,
-                                          .size = sizeof record,
-                                          .seen_ns = 10000000000,
-                                          .rank = RECORD_NONE,
-                                          .exited = 1,
-                                          .text = 1}};
-static struct record_header *const header = &record.header;
+static struct {
+    struct record_header header;
+    char entries[1 << 16];
+} file = {.header = {.version = RECORD_VERSION,
+                     .size = sizeof file.header,
+                     .header_size = sizeof file.header,
+                     .seen_ns = 10000000000,
+                     .rank = RECORD_NONE,
+                     .exited = 1}};
+static struct record_header *const header = &file.header;
+static uint32_t end = sizeof file.header;
 
-static void *add_entry(const char *table)
+static void *add_entry(enum record_entry_kind kind, size_t size)
+{
+    struct record_entry *entry = (void *)((char *)&file + end);
+    *entry = (struct record_entry){kind, sizeof *entry + (size + 7) / 8 * 8};
+    header->size = end += entry->size;
+    assert(end <= sizeof file);
+    return entry + 1;
+}
+
+static void *add_to_table(const char *table)
 {
     if (strcmp(table, "row") == 0)
-        return &record.rows[header->rows++];
+        return add_entry(ENTRY_ROW, sizeof(struct record_row));
     if (strcmp(table, "site") == 0)
-        return &record.sites[header->sites++];
+        return add_entry(ENTRY_SITE, sizeof(struct record_site));
     if (strcmp(table, "stack") == 0)
-        return &record.stacks[header->stacks++];
-    return strcmp(table, "module") == 0 ? &record.modules[header->modules++] : (void *)header;
+        return add_entry(ENTRY_STACK, sizeof(struct record_stack));
+    if (strcmp(table, "module") == 0)
+        return add_entry(ENTRY_MODULE, sizeof(struct record_module));
+    return strcmp(table, "entry") == 0 ? (char *)add_entry(ENTRY_FILLER, 8) - 8 : (void *)header;
+}
+
+static int64_t add_text(const char *text)
+{
+    char *copy = memcpy(add_entry(ENTRY_TEXT, strlen(text) + 1), text, strlen(text) + 1);
+    return copy - (char *)&file;
 }
 
 static void set(char *entry, const char *table, const char *name, const char *value)
@@ -62,10 +84,12 @@ static void set(char *entry, const char *table, const char *name, const char *va
         field++;
         assert(field < fields + sizeof fields / sizeof *fields);
     }
-    int64_t number = field->is_text ? header->text : (int64_t)strtold(value, NULL);
-    if (field->is_text)
-        header->text += sprintf(record.text + header->text, "%s", value) + 1;
-    memcpy(entry + field->offset, &number, field->size);
+    int64_t number = field->is_text ? add_text(value) : (int64_t)strtold(value, NULL);
+    size_t offset = field->offset;
+    if (strncmp(name, "python[", strlen("python[")) == 0) /* they follow the last native frame */
+        offset -=
+            (RECORD_FRAMES - ((struct record_stack *)entry)->depth) * sizeof(struct record_frame);
+    memcpy(entry + offset, &number, field->size);
 }
 
 int main(int argc, char **argv)
@@ -79,8 +103,8 @@ int main(int argc, char **argv)
         if (value)
             set(entry, table, name, value);
         else
-            entry = add_entry(table = name);
+            entry = add_to_table(table = name);
     }
-    FILE *file = fopen(argv[1], "w");
-    return !file || fwrite(&record, sizeof record, 1, file) != 1 || fclose(file) != 0;
+    FILE *out = fopen(argv[1], "w");
+    return !out || fwrite(&file, end, 1, out) != 1 || fclose(out) != 0;
 }

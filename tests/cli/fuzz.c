@@ -1,8 +1,9 @@
 /* A libFuzzer target: reads a record, and reports it in every format.
  *
- * A record is mostly empty, so the input is a packed one: the header after the first fields that
- * must be right, then only the used part of each table. An input of odd length is the file itself.
- */
+ * An input of odd length is the file itself. A record of version 1 is mostly empty, so an input of
+ * even length is a packed one: the header after the first fields that must be right, then only the
+ * used part of each table. */
+#include "base/memory.h"
 #include "output/report.h"
 #include "profile/reader.h"
 
@@ -36,16 +37,17 @@ static void unpack_table(size_t offset, size_t size)
 
 static void unpack(void)
 {
-    struct record_header header = {.version = RECORD_VERSION, .size = sizeof(struct record)};
-    size_t fixed = offsetof(struct record_header, started_ns);
+    enum { SIZE = 1759360, FIXED = 24, COUNTS = 84 / sizeof(uint32_t) };
+    static const size_t tables[][2] = {{128, 128},   {1048704, 24}, {1245312, 360},
+                                       {1613952, 8}, {1616000, 96}, {1628288, 1}};
+    uint32_t header[32] = {[4] = 1, SIZE};
     const uint8_t *start = input;
-    memcpy(header.magic, RECORD_MAGIC, sizeof header.magic);
-    memcpy((char *)&header + fixed, start, take(sizeof header - fixed));
-    put(&header, sizeof header, 0);
-    put("", 1, sizeof(struct record) - 1);
-#define UNPACK(table) \
-    unpack_table(offsetof(struct record, table), header.table * sizeof *((struct record *)0)->table)
-    UNPACK(rows), UNPACK(sites), UNPACK(stacks), UNPACK(modules), UNPACK(mismatches), UNPACK(text);
+    memcpy((char *)header + FIXED, start, take(sizeof header - FIXED));
+    put(header, sizeof header, 0);
+    put(RECORD_MAGIC, strlen(RECORD_MAGIC), 0);
+    put("", 1, SIZE - 1);
+    for (size_t i = 0; i < COUNT(tables); i++)
+        unpack_table(tables[i][0], header[COUNTS + i] * tables[i][1]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -110,11 +110,11 @@ on_terminal() {
     plain TERM=xterm SHELL="$BASH" script --quiet --return --command "env ${*@Q}" /dev/null
 }
 
-# without_privilege COMMAND...: `plain`, and even root must obey the modes of files.
+# without_privilege [NAME=VALUE...] COMMAND...: `plain`, and even root must obey the modes of files.
 without_privilege() {
     local drop=()
     ((EUID != 0)) || drop=(setpriv --bounding-set '-all' --inh-caps '-all')
-    plain "${drop[@]}" "$@"
+    plain "${drop[@]}" env "$@"
 }
 
 # on_disk TYPE MEGABYTES SCRIPT [ARGUMENT...]: runs the script with such a file system at ./disk,

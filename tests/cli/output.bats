@@ -16,8 +16,8 @@ left_no_draft() {
     echo old >kept
     for command in profile verify run compare; do
         for file in kept absent; do
-            propcache "$command" --output "$file" -- ./typo
-            [[ $status == 127 && $(<kept) == old && ! -e absent ]]
+            propcache "$command" --output "$file" -- ./records
+            [[ $status == 126 && $(<kept) == old && ! -e absent ]]
         done
     done
     left_no_draft

@@ -3,8 +3,8 @@
 
 load helpers
 
-@test "a record of version 1 stays readable" {
-    "$PROGRAMS/version1" >records/old.propcache
+# Both version1.c and version2.c write this.
+is_the_known_record() {
     json report records
     holds '.mode == "verify" and .wall_ns == 4e9 and (.processes[0] |
         [.pid, .parent_pid, .rank, .host, .command, .state] == [42, 41, 3, "node7", "app --fast", "exited"])'
@@ -13,6 +13,55 @@ load helpers
     holds 'clock.sites | map([.module, .offset, .file, .line, .count]) ==
         [["/gone/app", 4096, null, null, 75], [null, null, "/src/train.py", 12, 25]]'
     holds '.differences[0] | [.live, .cached, .real, .site.function] == [true, "1980", "-5", "step"]'
+}
+
+@test "a record of version 1 stays readable" {
+    "$PROGRAMS/version1" >records/old.propcache
+    is_the_known_record
+    holds '.processes[0] | [.user, .uid, .job, .program] == [null, null, null, "app"]'
+}
+
+@test "so does one of version 2, also with fields, kinds and flags that are not known yet" {
+    for when in '' later; do
+        "$PROGRAMS/version2" ${when:+"$when"} >records/new.propcache
+        is_the_known_record
+        holds '.processes[0] | [.user, .uid, .job, .program] == ["ada", 1234, "8812", "trainer"]'
+    done
+}
+
+@test "both versions can be in one report" {
+    "$PROGRAMS/version1" >records/a.propcache
+    "$PROGRAMS/version2" >records/b.propcache
+    "$PROGRAMS/version1" >records/c.propcache
+    json report records
+    holds '(clock | .count == 300 and [.sites[].count] == [225, 75]) and
+        [.processes[].user] == [null, "ada", null]'
+}
+
+# poke FILE OFFSET NUMBER: sets a u32.
+poke() {
+    python3 -c 'import sys; sys.stdout.buffer.write(int(sys.argv[1]).to_bytes(4, "little"))' "$3" |
+        dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+@test "in a full record of version 1, calls beyond its sites are not given to them" {
+    "$PROGRAMS/version1" >records/old.propcache
+    poke records/old.propcache 288 400 # the row's count
+    poke records/old.propcache 92 1024 # every stack is used
+    json report records
+    holds '[clock.sites[].count] | sort == [25, 75, 300]'
+}
+
+@test "a record names its user, its job and its program" {
+    ln -s "$SHARED" solver
+    USER=stale SLURM_JOB_ID=77 SLURM_STEP_ID=2 json profile -- bash -c 'exec -a title ./solver count'
+    holds '.processes[0] | [.user, .uid, .job, .program] == [$user, $uid, "77", "solver"]' \
+        --arg user "$(id -un)" --argjson uid "$UID"
+    TORCHELASTIC_RUN_ID=sweep json profile -- ./solver count
+    holds '.processes[0].job == "sweep"'
+    forge nameless flags=4 uid=3999999999 row count=1
+    json report records
+    holds '.processes[0].user == "3999999999"'
 }
 
 # is_skipped REASON: bad.propcache is named, and a good record is still reported.
@@ -26,15 +75,20 @@ is_skipped() {
 
 @test "a truncated record is named, and the others are reported" {
     for size in 5 100 4096 1759359; do
-        forge bad row count=1
+        "$PROGRAMS/version1" >records/bad.propcache
         truncate --size "$size" records/bad.propcache
+        is_skipped "it is truncated"
+    done
+    for size in 5 20 100 200 -1; do
+        forge bad row count=1
+        truncate --size="$size" records/bad.propcache
         is_skipped "it is truncated"
     done
 }
 
 @test "so is a foreign, newer, empty or special file" {
-    forge bad version=2
-    is_skipped "it has version 2, and needs a newer propcache"
+    forge bad version=3
+    is_skipped "it has version 3, and needs a newer propcache"
     cp "$SHARED" records/bad.propcache
     is_skipped "it is not a propcache record"
     : >records/bad.propcache
@@ -46,11 +100,18 @@ is_skipped() {
 
 @test "so is one whose counts or indexes are out of bounds" {
     local damage fields
-    for damage in rows=8193 text=131073 started_ns=-1 'row site row=1' 'row site stack=0' \
-        'stack depth=33' 'stack python_depth=9' 'stack depth=1 frames[0].module=-2' \
-        'row function=query header text=9'; do
+    for damage in version=0 size=8 header_size=8 header_size=4096 program=4096 started_ns=-1 \
+        'row site row=1' 'row site stack=0' 'stack depth=45' 'stack python_depth=4294967295' \
+        'stack depth=1 frames[0].module=-2' 'entry size=0' 'entry size=12' 'entry size=24' \
+        'entry kind=2' 'entry header size=132'; do
         read -ra fields <<<"$damage"
         forge bad "${fields[@]}"
+        is_skipped "it is damaged"
+    done
+    for damage in '20 100' '84 8193' '104 131073' '104 9' '1048704 2' '1245312 33' '1245316 9'; do
+        read -ra fields <<<"$damage"
+        "$PROGRAMS/version1" >records/bad.propcache
+        poke records/bad.propcache "${fields[@]}"
         is_skipped "it is damaged"
     done
 }
@@ -68,14 +129,13 @@ is_skipped() {
     refuses "cannot read missing: No such file" report missing
     propcache report records
     [[ $status == 0 && $output == "No query was seen"* ]]
-    forge bad version=2
+    forge bad version=3
     refuses "no record in records could be read" report records
 }
 
-@test "a missing directory is made, and holds a private record of at most 4 MB" {
+@test "a missing directory is made, and holds a private record" {
     propcache profile --record new/deep -- sh -c 'cd /; exec "$0" properties' "$SHARED"
-    [[ $(stat --format %a new/deep/*) == 600 ]]
-    (($(stat --format %s new/deep/*) <= 4000000))
+    [[ $(stat --format %a new/deep/*) == 400 ]]
     json report new/deep/*
     holds 'properties.count == 100'
 }
@@ -98,7 +158,7 @@ TWICE=(sh -c '"$0" properties && "$0" properties && echo ran' "$SHARED")
 }
 
 @test "so does one without room, and then no check passes" {
-    local cramped=(bash -c 'ulimit -f 1000 && exec "$@"' - "$PROPCACHE")
+    local cramped=(bash -c 'ulimit -f 8 && exec "$@"' - "$PROPCACHE")
     plain "${cramped[@]}" run --record records -- "${TWICE[@]}"
     warns_once "File too large"
     plain "${cramped[@]}" verify -- "${TWICE[@]}"

@@ -113,15 +113,15 @@ TWO_SITES=(row function=query count=1000 time_ns=1e9 module path=/gone/app
 }
 
 @test "past the limit of sites, calls are counted under other" {
-    forge a "${TWO_SITES[@]}" header stacks=1024
+    forge a "${TWO_SITES[@]}" header flags=2
     json report records
     holds '.calls[0].sites | map([.function, .count]) == [["other", 700], [null, 200], [null, 100]]'
 }
 
 @test "a program with more stacks than a record holds keeps its exact count" {
-    FAKE_DEVICES=128 json profile -- "$STATIC" everywhere
-    holds '[.calls[] | select(.attribute == "CLOCK_RATE")] | ([.[].count] | add) == 2048 and
-        ([.[].sites[].count] | add) == 2048 and any(.[].sites[]; .function == "other" and .count > 0)'
+    FAKE_DEVICES=512 json profile -- "$STATIC" everywhere
+    holds '[.calls[] | select(.attribute == "CLOCK_RATE")] | ([.[].count] | add) == 8192 and
+        ([.[].sites[].count] | add) == 8192 and any(.[].sites[]; .function == "other" and .count > 0)'
 }
 
 @test "under AddressSanitizer the site is still the program's line" {

@@ -51,11 +51,11 @@ verify() {
 }
 
 @test "a check does not pass if one of the processes could not record" {
-    verify sh -c '"$0" count; ulimit -f 100; "$0" count change-count count' "$STATIC"
+    verify sh -c '"$0" count; ulimit -f 8; "$0" count change-count count' "$STATIC"
     ((status == 125))
     contains "$stderr" "A process could not make its record"
     lacks "$stderr" "Caching is safe"
-    propcache profile --budget 100% -- sh -c 'ulimit -f 100; "$0" count' "$STATIC"
+    propcache profile --budget 100% -- sh -c 'ulimit -f 8; "$0" count' "$STATIC"
     ((status == 125))
     contains "$stderr" "No query was seen: the program could not record them"
 }

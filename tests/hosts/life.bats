@@ -116,8 +116,8 @@ HANDLERS=('before_fork query' 'in_parent query' 'in_child query')
 }
 
 @test "a limit on the size of files or on descriptors costs the record and one warning" {
-    for limit in 'limit_file_size 65536' 'limit_descriptors 3'; do
-        preloaded PROPCACHE_RECORD="$RECORDS" host-12 "$limit" 'repeat 2 query' 'fork query'
+    for limit in 'limit_file_size 8192' 'limit_descriptors 3'; do
+        preloaded PROPCACHE_RUN="$limit" PROPCACHE_RECORD="$RECORDS" host-12 "$limit" 'repeat 2 query' 'fork query'
         ((status == 0 && ${#stderr_lines[@]} == 1))
         contains "$stderr" 'propcache: cannot keep a record'
         said "query -> $ANSWERED"

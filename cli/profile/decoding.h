@@ -1,0 +1,33 @@
+/* From a file's bytes to a record's tables: one decoder for each format. The reader checks what the
+ * tables hold. */
+#pragma once
+
+#include "profile/record.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct decoding {
+    int file;
+    uint64_t file_size;
+    bool wants_tables; /* and not only the header and its strings */
+    struct record record;
+    struct buffer {
+        char *bytes;
+        size_t capacity;
+    } buffers[ENTRY_KINDS]; /* kept from file to file */
+};
+
+/* The record's header holds the first bytes of the file. Both return what is wrong, or NULL. */
+const char *decode_format_1(struct decoding *decoding);
+const char *decode_format_2(struct decoding *decoding);
+
+extern const char record_is_damaged[];
+const char *record_is_truncated(uint64_t size, uint64_t whole_size);
+
+/* Makes the buffer of this kind at least so large. It keeps its contents, but may move. */
+void *decoding_buffer(struct decoding *decoding, enum record_entry_kind kind, size_t size);
+
+/* Copies rather than maps: a file that shrinks under a mapping would kill the command. */
+bool decoding_read(struct decoding *decoding, enum record_entry_kind kind, uint64_t offset,
+                   size_t size);

@@ -1,0 +1,88 @@
+/* Format 2: a header and entries that each tell their size. Strings stay where they are, so the
+ * whole file serves as the record's text. */
+#include "profile/decoding.h"
+
+#include <string.h>
+
+enum { LEAST_HEADER_SIZE = 112 };
+
+/* A later library may write more than `size`. None writes less than `least`, which also keeps a
+ * damaged file from taking much more memory than its own size. */
+static const struct {
+    size_t least, size;
+} layouts[ENTRY_KINDS] = {
+    [ENTRY_ROW] = {104, sizeof(struct record_row)},
+    [ENTRY_SITE] = {24, sizeof(struct record_site)},
+    [ENTRY_STACK] = {8, sizeof(struct record_stack)},
+    [ENTRY_MODULE] = {8, sizeof(struct record_module)},
+    [ENTRY_MISMATCH] = {96, sizeof(struct record_mismatch)},
+};
+
+/* Stacks are the exception: the least of them grows 20 times. */
+enum { MOST_STACKS = 1 << 18 };
+
+static size_t lesser(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Of a stack that is deeper than this command's, the innermost frames are kept. */
+static bool unpack_stack(struct record_stack *stack, const char *bytes, size_t size)
+{
+    size_t native = offsetof(struct record_stack, frames);
+    memcpy(stack, bytes, native);
+    uint64_t python = native + (uint64_t)stack->depth * sizeof *stack->frames;
+    if (python + (uint64_t)stack->python_depth * sizeof *stack->python > size)
+        return false;
+    stack->depth = lesser(stack->depth, RECORD_FRAMES);
+    stack->python_depth = lesser(stack->python_depth, RECORD_PYTHON_FRAMES);
+    memcpy(stack->frames, bytes + native, stack->depth * sizeof *stack->frames);
+    memcpy(stack->python, bytes + python, stack->python_depth * sizeof *stack->python);
+    return true;
+}
+
+static bool add_entry(struct decoding *decoding, enum record_entry_kind kind, const char *bytes,
+                      size_t size)
+{
+    size_t stride = layouts[kind].size, number = decoding->record.counts[kind]++;
+    if (size < layouts[kind].least || (kind == ENTRY_STACK && number == MOST_STACKS))
+        return false;
+    char *entry = (char *)decoding_buffer(decoding, kind, (number + 1) * stride) + number * stride;
+    memset(entry, 0, stride);
+    if (kind == ENTRY_STACK)
+        return unpack_stack((struct record_stack *)entry, bytes, size);
+    memcpy(entry, bytes, lesser(size, stride));
+    return true;
+}
+
+static bool add_entries(struct decoding *decoding, const char *bytes, size_t at, size_t end)
+{
+    for (struct record_entry entry; at < end; at += entry.size) {
+        if (end - at < sizeof entry)
+            return false;
+        memcpy(&entry, bytes + at, sizeof entry);
+        if (entry.size < sizeof entry || entry.size % sizeof entry || entry.size > end - at)
+            return false;
+        if (entry.kind < ENTRY_KINDS && layouts[entry.kind].size &&
+            !add_entry(decoding, entry.kind, bytes + at + sizeof entry, entry.size - sizeof entry))
+            return false;
+    }
+    return true;
+}
+
+const char *decode_format_2(struct decoding *decoding)
+{
+    struct record_header *header = &decoding->record.header;
+    if (decoding->file_size < LEAST_HEADER_SIZE || decoding->file_size < header->size)
+        return record_is_truncated(decoding->file_size, header->size ?: LEAST_HEADER_SIZE);
+    if (header->header_size < LEAST_HEADER_SIZE || header->header_size > header->size ||
+        !decoding_read(decoding, ENTRY_TEXT, 0, header->size))
+        return record_is_damaged;
+    size_t known = lesser(header->header_size, sizeof *header);
+    memset((char *)header + known, 0, sizeof *header - known);
+    decoding->record.counts[ENTRY_TEXT] = header->size;
+    bool is_sound =
+        !decoding->wants_tables || add_entries(decoding, decoding->buffers[ENTRY_TEXT].bytes,
+                                               header->header_size, header->size);
+    return is_sound ? NULL : record_is_damaged;
+}

@@ -1,0 +1,16 @@
+/* A record as the command holds it, whichever format its file has. */
+#pragma once
+
+#include "common/record_format.h"
+
+/* What a file does not have, because an older library wrote it, is 0. */
+struct record {
+    struct record_header header;
+    uint32_t counts[ENTRY_KINDS]; /* for ENTRY_TEXT, the bytes of `text` */
+    const char *text;
+    const struct record_row *rows;
+    const struct record_site *sites;
+    const struct record_stack *stacks;
+    const struct record_module *modules;
+    const struct record_mismatch *mismatches;
+};

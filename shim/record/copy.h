@@ -1,0 +1,12 @@
+/* Decides when a record that is counted in memory is written out to its file. */
+#pragma once
+
+#include "entries.h"
+
+/* Writes it out now, and returns false if that fails. The caller holds the lock. */
+bool copy_write(struct record *source);
+
+/* Writes it out if enough has happened, or enough time has passed. */
+void copy_write_if_due(bool after_sample);
+
+void copy_abandon(void);

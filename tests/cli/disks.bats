@@ -1,0 +1,196 @@
+#!/usr/bin/env bats
+# What records take of a disk, and what a disk can do to a process that keeps one.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts are quoted whole; Bats sets the results
+
+load helpers
+
+AS_NFS=LD_PRELOAD=$PROGRAMS/other_disk.so
+
+warnings() {
+    grep -c '^propcache: cannot' <<<"$stderr" || true
+}
+
+@test "a usual record takes at most 64 KB" {
+    propcache profile --record records -- "$STATIC" every-attribute properties clock count threads
+    local size blocks
+    read -r size blocks < <(stat --format '%s %b' records/*)
+    ((size <= 65536 && blocks * 512 <= 65536))
+}
+
+# build_monitor [LIBRARY]
+build_monitor() {
+    compile cc "$BATS_TEST_DIRNAME/monitor.c" -Wl,--no-as-needed "$@" "$FAKES/libnvidia-ml.so.1"
+    export FAKE_DEVICES=8
+}
+
+@test "a record grows to hold every NVML getter on 8 GPUs from 64 threads, mapped or not" {
+    local getters
+    mapfile -t getters < <(nm --dynamic --defined-only "$LIBRARY" | grep -oE 'nvmlDeviceGet\w+' |
+        grep -vE 'Get(Handle|Count|Index)' | sort -u)
+    ((${#getters[@]} > 200))
+    printf 'int %s(void) { return 3; }\n' "${getters[@]}" | cc -shared -fPIC -x c -o libgetters.so -
+    build_monitor "$PWD/libgetters.so"
+    for disk in LD_PRELOAD= "$AS_NFS"; do
+        without_privilege "$disk" "$PROPCACHE" profile --format json --output report.json ./app 1 "${getters[@]}"
+        [[ $status == 0 && -z $stderr ]]
+        holds 'all(.calls[]; .function != "other") and
+            ([.calls[] | select(.errors > 0).count] | add) == $getters * 8 * 64' --argjson getters "${#getters[@]}"
+    done
+}
+
+@test "threads share rows before a record reaches its largest size, and no count is lost" {
+    build_monitor
+    json profile --record records ./app 1100 nvmlDeviceGetMaxClockInfo
+    [[ $status == 0 && -z $stderr ]]
+    holds 'all(.calls[]; .function != "other") and
+        ([.calls[] | select(.errors > 0)] | length == 1100 * 8 and all(.count == 64))'
+    (($(stat --format %s records/*) > 32000000))
+}
+
+@test "a record is read-only, also after it has grown, and emptying it is refused" {
+    for disk in LD_PRELOAD= "$AS_NFS"; do
+        without_privilege "$disk" "$PROPCACHE" run --record records -- sh -c \
+            '"$0" every-attribute; ! truncate -s 0 records/* && ! cp /dev/null records/*' "$STATIC"
+        [[ $status == 0 && $(stat --format %a records/*) == 400 ]]
+        (($(stat --format %s records/*) > 16384))
+        rm -f records/*
+    done
+}
+
+@test "100 processes fit in a small temporary directory" {
+    on_disk tmpfs 8 'TMPDIR=disk "$0" profile --format json --output report.json -- bash -c \
+        "for _ in {1..100}; do $1 1 count; done; head -c 4000000 /dev/zero >disk/own"' "$STATIC"
+    [[ $status == 0 && -z $stderr ]]
+    holds '.processes | length == 100'
+}
+
+# The disk holds about 50 records.
+CROWD='for _ in {1..70}; do "$1" 1 count; done; head -c 200000 /dev/zero >disk/own && echo written'
+
+@test "recording stops with one warning before a disk is full, and then no check passes" {
+    on_disk tmpfs 1 '"$0" verify --record disk -- bash -c "$2" - "$1"' "$STATIC" "$CROWD"
+    [[ $status == 125 && $output == written && $(warnings) == 1 ]]
+    contains "$stderr" "the disk is nearly full"
+}
+
+@test "so it does without the command, and a later report knows" {
+    on_disk tmpfs 1 'LD_PRELOAD=$3 PROPCACHE_RECORD=disk bash -c "$2" - "$1"
+        "$0" report --budget 100% --format json --output report.json disk' "$STATIC" "$CROWD" "$LIBRARY"
+    [[ $status == 125 && $output == written && $(warnings) == 1 ]]
+    holds 'any(.notes[]; startswith("A process could not"))'
+}
+
+@test "each run that finds no room warns once, and a report without any record does not pass" {
+    for run in first first second; do
+        preloaded PROPCACHE_RUN=$run PROPCACHE_RECORD=records sh -c 'ulimit -f 8; "$0" count' "$STATIC"
+        warnings >>counts
+    done
+    [[ $(<counts) == $'1\n0\n1' ]]
+    propcache report --budget 100% records
+    [[ $status == 125 && $output == *"could not record"* ]]
+}
+
+@test "recording leaves a disk's last inodes too" {
+    on_disk tmpfs 64 'mount -o remount,nr_inodes=40 disk
+        "$0" run --record disk -- bash -c "$2" - "$1"' "$STATIC" "$CROWD"
+    [[ $status == 0 && $output == written && $(warnings) == 1 ]]
+}
+
+@test "a record that may not grow still counts every call" {
+    for disk in LD_PRELOAD= "$AS_NFS"; do
+        plain "$disk" "$PROPCACHE" profile --format json --output report.json -- \
+            bash -c 'ulimit -f 16; exec "$0" every-attribute every-attribute' "$STATIC"
+        [[ $status == 0 && $(warnings) == 1 ]]
+        holds 'any(.calls[]; .function == "other")'
+        local count
+        count=$(jq '[.calls[].count] | add' report.json)
+        json profile -- "$STATIC" every-attribute every-attribute
+        holds '([.calls[].count] | add) == $count' --argjson count "$count"
+    done
+}
+
+# survives_full TYPE: the program waits while its record is copied and the disk is filled.
+survives_full() {
+    mkfifo go
+    on_disk "$1" "$2" 'LD_PRELOAD=$2 PROPCACHE_RECORD=disk/records "$1" count wait count every-attribute <go >served &
+        exec 4>go
+        until grep -qs ready served; do sleep 0.05; done
+        cp -r disk/records disk/copy; sync -f disk
+        for block in 1M 64k 4k 1k; do dd if=/dev/zero of=disk/$block bs=$block 2>/dev/null; sync -f disk; done
+        exec 4>&-
+        wait $! && "$0" report --format json --output report.json disk/records' "$STATIC" "$LIBRARY"
+    [[ $status == 0 && $(warnings) == 1 ]]
+    holds 'call("cuDeviceGetAttribute"; "MULTIPROCESSOR_COUNT").count >= 50'
+}
+
+@test "a disk that fills up later does not harm the program: tmpfs" {
+    survives_full tmpfs 4
+}
+
+@test "a disk that fills up later does not harm the program: ext4" {
+    survives_full ext4 16
+}
+
+@test "a disk that fills up later does not harm the program: XFS" {
+    survives_full xfs 300
+}
+
+@test "a disk that fills up later does not harm the program: btrfs" {
+    survives_full btrfs 128
+}
+
+@test "on NFS a record is written out while the program runs, and says that it may lag" {
+    serve "$AS_NFS" "$PROPCACHE" run --record records -- "$SHARED" 1000 properties serve
+    [[ $(grep -F .propcache "/proc/$background/maps") != *rw-s* ]]
+    [[ $(readlink "/proc/$background"/fd/*) != *.propcache* ]] # NFS sends a file when it is closed
+    json report records
+    holds 'properties.count > 200 and .processes[0].state == "running" and
+        any(.notes[]; contains("may lack its latest calls"))'
+    kill -KILL "$background"
+    finish
+    json report records
+    holds 'properties.count > 200 and .processes[0].state == "ended"'
+}
+
+@test "on NFS the records of processes that exit are whole" {
+    plain "$AS_NFS" "$PROPCACHE" profile --format json --output report.json "$SHARED" 1000 properties fork 7 properties
+    holds 'properties.count == 1014 and .notes == [] and properties.sites[0].function == "launch"'
+}
+
+@test "on NFS a mismatch is written at once" {
+    plain "$AS_NFS" "$PROPCACHE" verify -- "$STATIC" 1000 count change-count 1 count exec true
+    ((status == 1))
+}
+
+@test "a file that has taken a record's name is left alone" {
+    mkfifo go
+    for disk in '' "$PROGRAMS/other_disk.so"; do
+        rm -f records/* served
+        plain bash -c 'LD_PRELOAD=$1 PROPCACHE_RECORD=records "$0" count wait every-attribute <go >served &
+            exec 4>go
+            until grep -qs ready served; do sleep 0.05; done
+            echo mine >other; mv -f other records/*; exec 4>&-; wait $!' "$STATIC" "$LIBRARY $disk"
+        [[ $status == 0 && $(cat records/*) == mine ]]
+    done
+}
+
+@test "temporary records go to /dev/shm if they could not be mapped in /tmp" {
+    on_disk tmpfs 64 'exec 5<"$0" 6<"$1"; mount --bind disk /dev/shm && mount -t ramfs none /tmp &&
+        cp /dev/fd/5 /tmp/propcache && cp /dev/fd/6 /tmp/libpropcache.so &&
+        env -u TMPDIR /tmp/propcache profile -- printenv PROPCACHE_RECORD' "$LIBRARY"
+    [[ $output == /dev/shm/propcache-* ]]
+}
+
+@test "a clean program with MemorySanitizer stays clean" {
+    need clang clang
+    compile clang -fsanitize=memory -O1 -g "$BATS_TEST_DIRNAME/dirty_stack.c" "$FAKES/libcudart.so.12" ||
+        missing libclang-rt-dev
+    for disk in LD_PRELOAD= "$AS_NFS"; do
+        for command in profile verify run; do
+            plain "$disk" PROPCACHE_STATS=1 "$PROPCACHE" "$command" --record records -- ./app
+            [[ $status == 0 && $output == "Fake GPU 0" ]]
+        done
+    done
+    preloaded PROPCACHE_RECORD=/dev/null/records ./app
+    [[ $status == 0 && $(warnings) == 1 ]]
+}
