@@ -15,7 +15,14 @@ setup() {
     unset RANK NO_COLOR ASAN_OPTIONS "${!SLURM_@}"
 }
 
+# map_records: for exact counts of a process that does not exit, wherever the tests' files are.
+map_records() {
+    mapped=$(mktemp --directory --tmpdir=/dev/shm)
+    rmdir records && ln -s "$mapped" records
+}
+
 teardown() {
+    [[ -z ${mapped:-} ]] || rm -rf "$mapped"
     [[ -z ${background:-} ]] || { kill -KILL "$background" && wait "$background"; } 2>/dev/null || true
 }
 

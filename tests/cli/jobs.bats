@@ -4,6 +4,7 @@
 load helpers
 
 @test "children and executed programs are merged, with a view by process" {
+    map_records
     propcache profile --record records -- "$SHARED" properties fork 10 properties exec "$SHARED" 1 properties
     matches "$stderr" 'cudaGetDeviceProperties_v2 +1 +122 '
     matches "$stderr" '^  process +host +calls +time +would save +state +command$'
@@ -49,6 +50,7 @@ has_three_ranks() {
 }
 
 @test "a server can be read while it runs, and after kill -9" {
+    map_records
     serve "$PROPCACHE" run --record records -- "$SHARED" properties serve
     json report records
     holds 'properties.count == 100 and .processes[0].state == "running"'

@@ -50,15 +50,16 @@ load helpers
 }
 
 @test "a signal sent to the command reaches the program" {
+    map_records
     for signal in INT TERM HUP USR1; do
-        serve "$PROPCACHE" profile -- "$SHARED" properties serve
+        serve TMPDIR=records "$PROPCACHE" profile -- "$SHARED" properties serve
         kill "-$signal" "$background"
         finish
         ((status == 128 + $(kill -l "$signal")))
         matches "$stderr" 'cudaGetDeviceProperties_v2 +1 +100 '
         rm served
     done
-    rmdir tmp
+    [[ -z $(ls -A records/) ]]
 }
 
 @test "Ctrl-C on a terminal still gives a report" {
