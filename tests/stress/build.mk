@@ -27,7 +27,7 @@ $(STRESS_DIR)/libshortage.so: tests/stress/shortage.c $(SHIM_OBJECTS) $(BUILD)/e
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -shared -o $@ $< $(SHIM_OBJECTS) $(LDFLAGS) \
 	    -Wl,--version-script,$(BUILD)/exports.map \
-	    -Wl,--wrap=memory_take,--wrap=mmap,--wrap=__cxa_atexit,--wrap=pthread_atfork
+	    -Wl,--wrap=memory_take,--wrap=mmap,--wrap=__cxa_atexit,--wrap=__register_atfork
 
 $(STRESS_DIR)/parse: tests/stress/parse.c $(filter $(BUILD)/obj/shim/common/%,$(SHIM_OBJECTS))
 	@mkdir -p $(@D)

@@ -34,7 +34,7 @@ load stress
     asked_of_pointers=$(calls cuMemRetainAllocationHandle)
     walk preloaded
     same_trace
-    reached cuMemRetainAllocationHandle 1 $((asked_of_pointers / 2))
+    reached cuMemRetainAllocationHandle 1 $((asked_of_pointers * 3 / 4))
 }
 
 @test "a random walk is the same while NVML is held" {

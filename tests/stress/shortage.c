@@ -3,7 +3,6 @@
  * Places in the library's code are numbered from 1, in the order of their first call. The first
  * call from place SHORTAGE_PLACE fails, and then every SHORTAGE_EVERY-th. For one thread only. */
 #include <errno.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,8 +45,8 @@ WRAP(void *, mmap, (void *at, size_t size, int access, int flags, int file, off_
      (at, size, access, flags, file, offset), (errno = ENOMEM, MAP_FAILED))
 WRAP(int, __cxa_atexit, (void (*function)(void *), void *argument, void *owner),
      (function, argument, owner), (errno = ENOMEM, -1))
-WRAP(int, pthread_atfork, (handler *before, handler *parent, handler *child),
-     (before, parent, child), (errno = ENOMEM, ENOMEM))
+WRAP(int, __register_atfork, (handler *before, handler *parent, handler *child, void *owner),
+     (before, parent, child, owner), (errno = ENOMEM, ENOMEM))
 // clang-format on
 
 __attribute__((destructor)) static void report(void)

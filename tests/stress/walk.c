@@ -82,5 +82,7 @@ int main(int argc, char **argv)
             walkers[i].length = 0;
         }
     }
+    for (int i = 0; i < threads; i++)
+        release_memory(&walkers[i]);
     return fclose(trace) != 0;
 }

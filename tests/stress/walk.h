@@ -57,3 +57,4 @@ void *out(void); /* the walker's buffer, or now and then NULL */
 
 void ask_about_memory(void);
 void change_memory(void);
+void release_memory(struct walker *walker);

@@ -131,6 +131,12 @@ static void ask_on_fiber(void)
 #endif
 }
 
+void release_memory(struct walker *walker)
+{
+    for (size_t i = 0; i < sizeof walker->memories / sizeof *walker->memories; i++)
+        release(&walker->memories[i]);
+}
+
 void change_memory(void)
 {
     struct memory *memory = any_memory();

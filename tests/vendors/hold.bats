@@ -42,11 +42,13 @@ for _ in range(9): nvmlInit(); print(nvmlDeviceGetName(nvmlDeviceGetHandleByInde
 
 @test "an old handle is invalid until it is fetched again, as either argument" {
     same "${HELD[@]}" init shut_down \
-        'repeat 20 open; get Name 0; max_clock 0 0; fetch 0; get Name 0; get Name 1; same_board 0 1; set_limit 1 7; fetch 1; same_board 0 1; shut_down'
+        'repeat 20 open; get Name 0; max_clock 0 0; fetch 0; get Name 0; get Name 1; same_board 0 1; fetch 1; same_board 0 1; shut_down'
     said 'get Name 0 -> 2'
     said 'same_board 0 1 -> 2'
     said 'same_board 0 1 -> 0'
-    reached nvmlInit_v2 1 4
+    reached nvmlInit_v2 1 6
+    same "${HELD[@]}" init shut_down open 'fetch 0' 'set_limit 1 7'
+    ended_with 'set_limit 1 7 -> 2'
     reached nvmlDeviceSetPowerManagementLimit 0
 }
 
