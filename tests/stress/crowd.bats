@@ -18,8 +18,16 @@ BLOCK_KIB=256 # what the library maps at a time
 
 @test "a crowd gets the same while recording, and each call is counted" {
     crowd "${RECORDING[@]}"
-    ((growth <= 2 * BLOCK_KIB))
     contains "$stderr" "cudaGetDevice: $visits calls"
+}
+
+# A thread gets rows for a struct's inner calls only when it first has the turn to fetch that struct.
+# With two devices, all such rows together take less than the bound.
+@test "recording a crowd takes no memory for each call" {
+    preloaded FAKE_DEVICES=2 PROPCACHE_MAX_AGE=1ms "${RECORDING[@]}" "$BUILD/tests/stress/crowd" 1
+    succeeded
+    read -r _ _ growth _ <<<"$output"
+    ((growth <= 2 * BLOCK_KIB))
 }
 
 @test "a crowd gets the same in mode verify" {

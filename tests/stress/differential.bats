@@ -13,6 +13,7 @@ load stress
 }
 
 @test "the walk notices answers that are kept for too long" {
+    # shellcheck disable=SC2030 # each test has its own copy
     AGE_MS=1 WALK_STEPS=20000
     walk plain
     walk preloaded PROPCACHE_MAX_AGE=forever
@@ -38,6 +39,7 @@ load stress
 }
 
 @test "a random walk is the same while NVML is held" {
+    # shellcheck disable=SC2031 # each test has its own copy
     WALK_STEPS=$((WALK_STEPS * 2))
     walk plain
     local opened

@@ -59,7 +59,7 @@ static int register_memory(void *memory)
     return DRAW(2) ? cuMemHostRegister_v2(memory, 100, 0) : cudaHostRegister(memory, 100, 0);
 }
 
-static int allocate(enum kind kind, void **memory, void *last_address)
+static int allocate(enum kind kind, void **memory, uintptr_t last_address)
 {
     switch (kind) {
     case HEAP:
@@ -76,7 +76,7 @@ static int allocate(enum kind kind, void **memory, void *last_address)
     case POOL:
         return cuMemAllocAsync(memory, SIZE, NULL);
     default:
-        return cuMemAddressReserve(memory, SIZE, 0, last_address, 0)
+        return cuMemAddressReserve(memory, SIZE, 0, (void *)last_address, 0)
                    ?: cuMemMap(*memory, SIZE, 0, 1, 0);
     }
 }
@@ -99,8 +99,9 @@ static void replace(struct memory *memory)
 {
     enum kind kind = DRAW(2) ? ANY(HEAP, MAPPED) : DEVICE + DRAW(KINDS - DEVICE);
     void *start = NULL;
+    uintptr_t last_address = (uintptr_t)memory->start;
     release(memory);
-    bool is_made = allocate(kind, &start, memory->start) == 0;
+    bool is_made = allocate(kind, &start, last_address) == 0;
     *memory = is_made ? (struct memory){start, kind, false} : (struct memory){0};
 }
 
@@ -119,7 +120,7 @@ static void ask_on_fiber(void)
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
     ucontext_t caller, fiber;
     void *stack;
-    allocate(MAPPED, &stack, NULL);
+    allocate(MAPPED, &stack, 0);
     getcontext(&fiber);
     fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = SIZE};
     fiber.uc_link = &caller;
