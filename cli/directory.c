@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "common/record_room.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
@@ -46,7 +47,10 @@ static bool has_room(const char *directory)
 static const char *usable(const char *directory)
 {
     char absolute[PATH_MAX];
-    return directory && has_room(directory) ? intern(realpath(directory, absolute)) : NULL;
+    if (!directory || !has_room(directory) || !realpath(directory, absolute))
+        return NULL;
+    /* The library takes the spaces off the ends of its settings. */
+    return format("%s%s", absolute, isspace((unsigned char)strchr(absolute, 0)[-1]) ? "/" : "");
 }
 
 static void clean_up(void)

@@ -9,12 +9,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum key { FORMAT = 256, OUTPUT, RECORD, MAX_AGE, SKIP, HOLD_NVML, BUDGET, STATS, RUNS, WHICH_RUN };
+enum key {
+    FORMAT = 256,
+    OUTPUT,
+    RECORD,
+    MAX_AGE,
+    SKIP,
+    HOLD_NVML,
+    BUDGET,
+    STRICT,
+    STATS,
+    RUNS,
+    WHICH_RUN
+};
 
 #define BIT(key) (1U << ((key)-FORMAT))
 #define WRITES (BIT(FORMAT) | BIT(OUTPUT))
+#define CHECKS (BIT(BUDGET) | BIT(STRICT))
 #define CACHES (BIT(MAX_AGE) | BIT(SKIP) | BIT(HOLD_NVML))
-#define RECORDS (WRITES | CACHES | BIT(RECORD) | BIT(BUDGET) | BIT(STATS))
+#define RECORDS (WRITES | CACHES | BIT(RECORD) | CHECKS | BIT(STATS))
 
 static const struct {
     const char *name;
@@ -24,7 +37,7 @@ static const struct {
     [PROFILE] = {"profile", RECORDS},
     [VERIFY] = {"verify", RECORDS},
     [COMPARE] = {"compare", WRITES | CACHES | BIT(RUNS)},
-    [REPORT] = {"report", WRITES | BIT(BUDGET) | BIT(WHICH_RUN)},
+    [REPORT] = {"report", WRITES | CHECKS | BIT(WHICH_RUN)},
     [DOCTOR] = {"doctor", WRITES},
 };
 
@@ -39,6 +52,7 @@ static const struct argp_option option_table[] = {
     {"skip", SKIP, "LIST", 0, "functions and attributes never to cache", 0},
     {"hold-nvml", HOLD_NVML, NULL, 0, "keep NVML open between the program's sessions", 0},
     {"budget", BUDGET, "PERCENT", 0, "exit 1 if queries take more of the wall time", 0},
+    {"strict", STRICT, NULL, 0, "exit 125 if no query was seen, or some may be missed", 0},
     {"stats", STATS, NULL, 0, "run: report when the program ends", 0},
     {"runs", RUNS, "N", 0, "compare: runs of each kind (5)", 0},
     {"run", WHICH_RUN, "N|all", 0, "report: which of DIR's runs (the latest)", 0},
@@ -212,6 +226,7 @@ struct options parse_options(int argc, char **argv)
     argp_err_exit_status = EXIT_OWN_FAILURE;
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &parser);
     check(&parser);
-    parser.options.wants_report = parser.given & (WRITES | BIT(BUDGET) | BIT(STATS));
+    parser.options.wants_report = parser.given & (WRITES | CHECKS | BIT(STATS));
+    parser.options.is_strict = parser.given & BIT(STRICT);
     return parser.options;
 }

@@ -15,8 +15,9 @@ struct options {
     const char *output, *record;
     bool wants_report; /* an option asks for one, which matters to `run` */
     double budget;     /* a share of the wall time; negative if there is none */
-    int runs;          /* compare: how many of each kind */
-    int run;           /* report: which of the directory's runs, from 1 */
+    bool is_strict;
+    int runs; /* compare: how many of each kind */
+    int run;  /* report: which of the directory's runs, from 1 */
 };
 
 /* Exits on a mistake. --max-age and --skip go into the environment, where the library looks. */

@@ -1,7 +1,6 @@
 /* report: read the records of a program that ran, or still runs. */
 #include "commands.h"
 
-#include "base/text.h"
 #include "output/report.h"
 #include "profile/runs.h"
 
@@ -9,13 +8,12 @@ int report_command(const struct options *options)
 {
     struct profile profile = {
         .mode = MODE_PROFILE,
+        .check = check_asked_for(options),
         .tracer.folds = options->format == FOLDED,
         .why_empty = "no process that records there has made one",
     };
     add_run_by_number(&profile, options->operands[0], options->run);
     profile_finish(&profile, 0);
     struct output output = open_output(options, stdout);
-    int verdict = write_report(&output, &profile, options->budget);
-    bool checks = profile.mode == MODE_VERIFY || options->budget >= 0;
-    return !verdict && checks && profile.incomplete ? EXIT_OWN_FAILURE : verdict;
+    return write_report(&output, &profile, options->budget);
 }

@@ -3,22 +3,25 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "common/run_channel.h"
 #include "directory.h"
 #include "doctor/program.h"
 #include "launch.h"
+#include "leftovers.h"
+#include "listener.h"
 #include "output/report.h"
 #include "preload.h"
 #include "profile/runs.h"
-#include "unrecorded.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static void explain_absence(struct profile *profile, const char *name)
 {
     const struct program *program = inspect_program(name);
     if (profile->incomplete)
-        profile->why_empty = "the program could not record them for this run";
+        profile->why_empty = "the program could not record them for this run, or was told not to";
     else if (program->obstacle)
         profile->why_empty = format("%s %s", program->path, program->obstacle);
     else
@@ -26,7 +29,8 @@ static void explain_absence(struct profile *profile, const char *name)
             "%s, unless it clears LD_PRELOAD, goes on in the background or runs on another host",
             program->links_vendor ? "the program ended before it asked its GPU anything"
                                   : "the program probably uses no GPU");
-    profile->incomplete |= program->obstacle != NULL;
+    if (program->obstacle)
+        profile_add_gap(profile, "the program cannot be intercepted");
 }
 
 /* A launch script that says `propcache run` may itself be profiled, verified or compared. */
@@ -34,6 +38,34 @@ static bool defers_to_outer_command(const struct options *options)
 {
     return options->command == RUN && !options->wants_report && !options->record &&
            is_inside_a_run();
+}
+
+/* Runs the program, and fills the profile from its records. Returns the program's status. */
+static int record_program(struct profile *profile, char **argv, const char *directory,
+                          const char *id)
+{
+    struct map earlier = list_record_names(directory);
+    start_listening(id, profile->mode, directory, profile->check);
+    struct outcome outcome = run_program(argv, environ);
+    if (profile->check && !outcome.status)
+        look_for_leftovers(profile, id);
+    finish_listening(profile);
+    size_t others = add_run_by_id(profile, directory, id, &earlier);
+    bool was_private = remove_temporary_directory();
+    release_signals();
+    if (others && was_private)
+        profile_add_gap(profile, "a process recorded under another PROPCACHE_RUN");
+    else if (others)
+        profile->scope = format("Left out: %s of other runs or ranks in %s.",
+                                counted(others, "record"), directory);
+    profile_finish(profile, outcome.wall_ns);
+    for (struct process **process = profile->processes; *process; process++)
+        if (strcmp((*process)->state, "running") == 0)
+            profile_add_gap(profile, format("%s, pid %d, outlived the program",
+                                            (*process)->owner.program, (*process)->pid));
+    if (!profile->queries[0])
+        explain_absence(profile, argv[0]);
+    return outcome.status;
 }
 
 int run_command(const struct options *options)
@@ -44,6 +76,8 @@ int run_command(const struct options *options)
         add_to_preloads();
         exec_program(options->operands);
     }
+    run_tell(getenv(RUN_EXPECTED), "began a run of its own");
+    unsetenv(RUN_EXPECTED);
     struct settings settings = preload_library(modes[options->command]);
     const char *wanted = options->record;
     if (!wanted && settings.record)
@@ -61,26 +95,14 @@ int run_command(const struct options *options)
     if (!reports)
         exec_program(options->operands);
 
-    int listener = listen_for_unrecorded(id);
-    struct outcome outcome = run_program(options->operands, environ);
-    int verdict = EXIT_SUCCESS;
-    bool complete = false;
-    if (directory) {
-        struct profile profile = {.mode = settings.mode, .tracer.folds = options->format == FOLDED};
-        size_t others = add_run_by_id(&profile, directory, id);
-        bool was_private = remove_temporary_directory();
-        release_signals();
-        if (others && !was_private)
-            profile.scope = format("Left out: %s of other runs or ranks in %s.",
-                                   counted(others, "record"), directory);
-        profile_finish(&profile, outcome.wall_ns);
-        profile.incomplete |= heard_of_unrecorded(listener) || (others && was_private);
-        if (!profile.queries[0])
-            explain_absence(&profile, options->operands[0]);
-        verdict = write_report(&output, &profile, options->budget);
-        complete = !profile.incomplete;
+    struct profile profile = {.mode = settings.mode,
+                              .check = check_asked_for(options),
+                              .tracer.folds = options->format == FOLDED};
+    if (!directory) {
+        int status = run_program(options->operands, environ).status;
+        return status ? pass_on(status) : profile.check ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
     }
-    if (!verdict && !complete && (options->command == VERIFY || options->budget >= 0))
-        verdict = EXIT_OWN_FAILURE; /* a check that was not made has not passed */
-    return outcome.status ? pass_on(outcome.status) : verdict;
+    int status = record_program(&profile, options->operands, directory, id);
+    int verdict = write_report(&output, &profile, options->budget);
+    return status ? pass_on(status) : verdict;
 }

@@ -69,8 +69,7 @@ static void read_settings(void)
     }
     bool are_good =
         settings_from_environment(&settings, settings_complaint, sizeof settings_complaint);
-    if (!are_good || settings.record)
-        record_note_run();
+    record_note_run(are_good);
     /* In every mode: forwarding needs the real functions, and finding those takes locks too. */
     bool can_fork =
         __register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL) == 0;

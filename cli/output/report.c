@@ -126,6 +126,7 @@ static json_t *json_profile(const struct profile *profile, const struct verdict 
         {"share", json_real(verdict->share)},
         {"budget", verdict->budget < 0 ? json_null() : json_real(verdict->budget)},
         {"failed", json_boolean(verdict->failed)},
+        {"missed", json_text(profile->incomplete)},
         {"sampled", json_boolean(profile->sampled)},
         {"summary", json_text(verdict->sentence)},
         {"notes", notes},
@@ -152,7 +153,7 @@ static void warn_of(const struct output *output, const struct profile *profile,
     bool has_words = output->format == TABLE || output->format == JSON;
     bool out_of_sight =
         output->file != stderr && !(output->file == stdout && output->format == TABLE);
-    if (verdict->failed && (out_of_sight || !has_words)) {
+    if ((verdict->failed || verdict->falls_short) && (out_of_sight || !has_words)) {
         for (const char *const *note = verdict->notes; *note; note++)
             warning("%s", *note);
         warning("%s", verdict->sentence);
@@ -173,5 +174,5 @@ int write_report(const struct output *output, const struct profile *profile, dou
                    csv_columns);
     warn_of(output, profile, &verdict);
     close_output(output);
-    return verdict.failed ? EXIT_CHECK_FAILED : 0;
+    return verdict.failed ? EXIT_CHECK_FAILED : verdict.falls_short ? EXIT_OWN_FAILURE : 0;
 }

@@ -70,11 +70,22 @@ static const char *on_answers(const struct profile *profile)
                   counted(compared, "cached answer"));
 }
 
+static const char *on_what_was_missed(const struct profile *profile)
+{
+    if (profile->incomplete)
+        return format("The run was not seen whole: %s.", profile->incomplete);
+    if (profile->check && !profile->queries[0])
+        return "Nothing was checked.";
+    return profile->doubt ? format("Later queries would be missed: %s.", profile->doubt) : NULL;
+}
+
 struct verdict judge(const struct profile *profile, double budget)
 {
     struct verdict verdict = {.budget = budget, .share = of_wall(profile, profile->ns[AVOIDABLE])};
     verdict.over_budget = budget >= 0 && verdict.share > budget;
     verdict.failed = verdict.over_budget || profile->mismatches;
+    verdict.falls_short = profile->check == STRICT_CHECK ? on_what_was_missed(profile) != NULL
+                                                         : profile->check && profile->incomplete;
     if (!profile->queries[0])
         verdict.sentence = format("No query was seen: %s.", profile->why_empty);
     else if (profile->mode == MODE_VERIFY || profile->mismatches)
@@ -85,9 +96,8 @@ struct verdict judge(const struct profile *profile, double budget)
     const char **note = verdict.notes;
     if (profile->scope)
         *note++ = profile->scope;
-    if (profile->incomplete && profile->queries[0])
-        *note++ =
-            "A process could not make its record for this run, so its queries are missing here.";
+    if ((*note = on_what_was_missed(profile)))
+        note++;
     if (profile->ends_early && profile->queries[0])
         *note++ = "A process did not exit normally: its wall time ends at its last query, so "
                   "shares may be too high.";

@@ -10,6 +10,7 @@ struct verdict {
     const char *notes[MAX_NOTES + 1]; /* NULL-terminated */
     double budget, share;             /* of the wall time: allowed (negative: any), and taken */
     bool over_budget, failed;
+    bool falls_short; /* a check that was not made has not passed */
 };
 
 struct verdict judge(const struct profile *profile, double budget);

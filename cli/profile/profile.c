@@ -171,6 +171,11 @@ static bool run_lost_queries(const struct record *record, const char *path)
     return *mark && lstat(format("%.*s%s", (int)(basename(path) - path), path, mark), &status) == 0;
 }
 
+void profile_add_gap(struct profile *profile, const char *reason)
+{
+    profile->incomplete = profile->incomplete ?: reason;
+}
+
 void profile_add(struct profile *profile, const struct record *record, const char *path)
 {
     size_t number = map_size(&profile->process_map);
@@ -180,10 +185,16 @@ void profile_add(struct profile *profile, const struct record *record, const cha
 
     struct settings settings = DEFAULT_SETTINGS;
     settings_set(&settings, "PROPCACHE_MODE", record->text + record->header.mode);
-    profile->mixes_modes |= number > 0 && settings.mode != profile->mode;
+    bool differs = number > 0 && settings.mode != profile->mode;
+    profile->mixes_modes |= differs;
+    if (settings.mode == MODE_VERIFY && !profile->check)
+        profile->check = CHECK;
+    if (differs && (settings.mode == MODE_VERIFY || profile->mode == MODE_VERIFY))
+        profile_add_gap(profile, "some processes ran in another mode than verify");
     profile->mode = settings.mode;
 
-    profile->incomplete |= run_lost_queries(record, path);
+    if (run_lost_queries(record, path))
+        profile_add_gap(profile, "a process could not make its record");
 
     struct source source = {profile, record, calloc(1 + record->counts[ENTRY_ROW], sizeof(void *)),
                             calloc(1 + record->counts[ENTRY_STACK], sizeof(void *))};

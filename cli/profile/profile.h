@@ -70,13 +70,19 @@ struct difference {
     int pid;
 };
 
+/* A check is verify or a budget. It fails if queries are missing; a strict one also if some may be,
+ * or if there are none. */
+enum check { NO_CHECK, CHECK, STRICT_CHECK };
+
 struct profile {
     enum mode mode;
     struct tracer tracer;
     const char *scope; /* a sentence on which records these are, or NULL */
-    bool incomplete;   /* a process could not record, or could not be intercepted */
-    bool ends_early;   /* the wall time stops at the last query of a process that did not exit */
-    bool lags;         /* the latest calls of a process may be missing */
+    enum check check;
+    const char *incomplete; /* why queries of the run are missing, or NULL */
+    const char *doubt;      /* why some may be, or NULL */
+    bool ends_early; /* the wall time stops at the last query of a process that did not exit */
+    bool lags;       /* the latest calls of a process may be missing */
     const char *why_empty; /* the likely reason, should there be no query */
 
     struct query **queries;
@@ -92,6 +98,9 @@ struct profile {
 };
 
 void profile_add(struct profile *profile, const struct record *record, const char *path);
+
+/* The first reason is kept. */
+void profile_add_gap(struct profile *profile, const char *reason);
 
 /* Fills the arrays and totals. With a `wall_ns` of 0, the records' own times give it. */
 void profile_finish(struct profile *profile, double wall_ns);

@@ -12,6 +12,7 @@
 #include <time.h>
 
 enum { LISTED_RUNS = 10 };
+static const int64_t LAUNCH_NS = 60 * 1000000000LL;
 
 /* What a record's header says of where it belongs. */
 struct entry {
@@ -35,11 +36,32 @@ static int is_record(const struct dirent *file)
     return fnmatch("*" RECORD_SUFFIX, file->d_name, 0) == 0;
 }
 
-static void add_entry(struct map *entries, const char *path)
+static bool *is_listed(struct map *names, const char *name)
+{
+    return map_at(names, name, strlen(name), sizeof(bool));
+}
+
+struct map list_record_names(const char *directory)
+{
+    struct map names = {0};
+    DIR *list = opendir(directory);
+    for (const struct dirent *file; list && (file = readdir(list));)
+        *is_listed(&names, file->d_name) = true;
+    if (list)
+        closedir(list);
+    return names;
+}
+
+static void add_unread(struct profile *profile, const char *path)
+{
+    profile_add_gap(profile, format("the record %s cannot be read", basename(path)));
+}
+
+static bool add_entry(struct map *entries, const char *path)
 {
     const struct record *record = read_record(path, HEADER_AND_TEXT);
     if (!record)
-        return;
+        return false;
     const struct record_header *header = &record->header;
     *(struct entry *)map_at(entries, &path, sizeof path, sizeof(struct entry)) = (struct entry){
         .path = path,
@@ -50,6 +72,7 @@ static void add_entry(struct map *entries, const char *path)
         .seen_ns = header->seen_ns,
         .rank = header->rank,
     };
+    return true;
 }
 
 static double by_start(const void *entry)
@@ -59,7 +82,8 @@ static double by_start(const void *entry)
 
 /* Returns the readable records, oldest first. `files` counts the others too, and is -1, with an
  * errno, if `path` cannot be listed. */
-static struct entry **list_records(const char *path, int *files)
+static struct entry **list_records(struct profile *profile, const char *path, struct map *earlier,
+                                   int *files)
 {
     struct map entries = {0};
     struct dirent **names = NULL;
@@ -69,7 +93,9 @@ static struct entry **list_records(const char *path, int *files)
         add_entry(&entries, path);
     }
     for (int i = 0; names && i < *files; i++) {
-        add_entry(&entries, format("%s/%s", path, names[i]->d_name));
+        const char *name = names[i]->d_name;
+        if (!add_entry(&entries, format("%s/%s", path, name)) && !*is_listed(earlier, name))
+            add_unread(profile, name);
         free(names[i]);
     }
     free(names);
@@ -81,15 +107,18 @@ static void add_file(struct profile *profile, const char *path)
     const struct record *record = read_record(path, WHOLE_RECORD);
     if (record)
         profile_add(profile, record, path);
+    else
+        add_unread(profile, path);
 }
 
-size_t add_run_by_id(struct profile *profile, const char *directory, const char *id)
+size_t add_run_by_id(struct profile *profile, const char *directory, const char *id,
+                     struct map *earlier)
 {
     int files;
     size_t others = 0;
-    struct entry **entries = list_records(directory, &files);
+    struct entry **entries = list_records(profile, directory, earlier, &files);
     if (files < 0)
-        warning("cannot read %s: %s", directory, strerror(errno));
+        profile_add_gap(profile, format("cannot read %s: %s", directory, strerror(errno)));
     for (struct entry **entry = entries; *entry; entry++)
         if ((*entry)->id == id)
             add_file(profile, (*entry)->path);
@@ -109,12 +138,15 @@ static bool *has_rank(struct run *run, int rank)
 }
 
 /* A launcher that starts one propcache for each rank gives several ids and one job. Jobs' names
- * are used again, though, so a rank that comes a second time starts a new run. */
+ * are used again, though, so a rank that comes a second time starts a new run. Where the launcher
+ * gives the job no name, its ranks are those that start the same command at about the same time. */
 static bool joins_job(struct run *run, const struct entry *entry)
 {
     if (!*entry->id || !*run->first->id)
         return entry->id == run->first->id;
-    return *entry->job && entry->rank != RECORD_NONE && !*has_rank(run, entry->rank);
+    bool is_alike = entry->command == run->first->command && run->first->rank != RECORD_NONE &&
+                    entry->started_ns - run->first->started_ns < LAUNCH_NS;
+    return (*entry->job || is_alike) && entry->rank != RECORD_NONE && !*has_rank(run, entry->rank);
 }
 
 static struct run **group_into_runs(struct entry **entries, int *count)
@@ -170,11 +202,11 @@ static bool has_loss_mark(const char *path)
 void add_run_by_number(struct profile *profile, const char *path, int number)
 {
     int files, count;
-    struct entry **entries = list_records(path, &files);
+    struct entry **entries = list_records(profile, path, &(struct map){0}, &files);
     if (files < 0)
         fail("cannot read %s: %s", path, strerror(errno));
     if (files == 0 && has_loss_mark(path)) {
-        profile->incomplete = true;
+        profile_add_gap(profile, "a process could not make its record");
         profile->why_empty = "the processes that made some could not record them";
     }
     struct run **runs = group_into_runs(entries, &count);

@@ -3,8 +3,12 @@
 
 #include "profile/profile.h"
 
-/* Adds the records that carry this PROPCACHE_RUN. Returns how many others there are. */
-size_t add_run_by_id(struct profile *profile, const char *directory, const char *id);
+struct map list_record_names(const char *directory);
+
+/* Adds the records that carry this PROPCACHE_RUN. Returns how many others there are. One that
+ * cannot be read may be of this run, unless it is among the `earlier` names. */
+size_t add_run_by_id(struct profile *profile, const char *directory, const char *id,
+                     struct map *earlier);
 
 /* Adds run `number` (from 1, oldest first), LATEST_RUN or ALL_RUNS, and says so if there are
  * several. `path` may also be one record. */

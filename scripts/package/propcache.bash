@@ -27,9 +27,9 @@ _propcache() {
     local writes='--format --output' caches='--max-age --skip --hold-nvml' options
     case $command in
     compare) options="$writes $caches --runs --" ;;
-    report) options="$writes --budget --run" ;;
+    report) options="$writes --budget --strict --run" ;;
     doctor) options=$writes ;;
-    *) options="$writes $caches --record --budget --stats --" ;;
+    *) options="$writes $caches --record --budget --strict --stats --" ;;
     esac
 
     case $previous:$command:$word in

@@ -16,7 +16,7 @@ bool miss_admits(enum function function)
         return !settings.skip_function[function];
     if (process_started() && *settings_complaint && !atomic_exchange(&complained, true)) {
         say("%s; nothing is cached", settings_complaint);
-        record_tell_of_failure();
+        record_tell_of_bad_setting();
     }
     if (!process_may_answer())
         return false;

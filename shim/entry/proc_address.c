@@ -1,5 +1,6 @@
 /* cuGetProcAddress, through which every runtime reaches the driver. */
 #include "apis/calls.h"
+#include "base/sanitizer.h"
 #include "entry.h"
 #include "loader/loads.h"
 
@@ -13,7 +14,10 @@ static enum function function_with_suffix(const char *name, const char *suffix)
     if (strlen(name) + strlen(suffix) >= sizeof symbol)
         return FUNCTION_COUNT;
     stpcpy(stpcpy(symbol, name), suffix);
-    return function_named(symbol);
+    sanitizer_pause();
+    enum function function = function_named(symbol);
+    sanitizer_resume();
+    return function;
 }
 
 /* The name, the version and the flags that were asked for choose the ABI. The driver gives the

@@ -137,3 +137,11 @@ record_text entries_intern(struct record *into, const char *text)
     }
     return offset;
 }
+
+const char *entries_text(struct record *of, record_text text)
+{
+    const struct file_part *part = of->parts;
+    while (text >= part->offset + part->size)
+        part++;
+    return text ? part->bytes + (text - part->offset) : "";
+}

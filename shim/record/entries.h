@@ -41,3 +41,6 @@ INLINE int32_t entries_latest(enum record_entry_kind kind)
 
 /* Adds a string unless the record has it. Gives the empty string if there is no room. */
 record_text entries_intern(struct record *into, const char *text);
+
+/* A text that has been interned. This needs no lock. */
+const char *entries_text(struct record *of, record_text text);

@@ -1,5 +1,6 @@
 #include "header.h"
 
+#include "job.h"
 #include "run.h"
 
 #include <fcntl.h>
@@ -21,20 +22,6 @@ static record_text intern_command(struct record *into)
     return entries_intern(into, command);
 }
 
-/* The innermost launcher comes first: torchrun runs under mpirun, and that under Slurm. */
-static int32_t launcher_rank(void)
-{
-    const char *text =
-        run_variable("RANK\0OMPI_COMM_WORLD_RANK\0PMIX_RANK\0PMI_RANK\0SLURM_PROCID\0");
-    size_t digits = strspn(text, "0123456789");
-    if (digits == 0 || digits > 9 || text[digits])
-        return RECORD_NONE;
-    int32_t rank = 0;
-    for (; *text; text++) /* atoi would need a glibc as new as the build's */
-        rank = rank * 10 + *text - '0';
-    return rank;
-}
-
 /* Unlike argv[0], this is not rewritten by programs that set their title. */
 static const char *program_name(void)
 {
@@ -53,13 +40,13 @@ void header_fill(struct record *into, const char *host, int64_t started_ns)
         .max_age_ns = settings.max_age_ns,
         .pid = into->pid,
         .parent_pid = getppid(),
-        .rank = launcher_rank(),
+        .rank = job_rank(),
         .header_size = sizeof *header,
         .flags = RECORD_HAS_USER | (into->home == HOME_COPIED ? RECORD_IS_COPY : 0),
         .uid = getuid(),
     };
     char job[JOB_NAME_SIZE];
-    run_launcher_job(job);
+    job_of_launcher(job);
     header->mode = entries_intern(into, mode_name(settings.mode));
     header->host = entries_intern(into, host);
     header->command = intern_command(into);
@@ -67,9 +54,9 @@ void header_fill(struct record *into, const char *host, int64_t started_ns)
     header->job = entries_intern(into, job);
     header->loss_mark = entries_intern(into, run_loss_mark());
     header->program = entries_intern(into, program_name());
-    header->batch_job = entries_intern(into, run_batch_job());
+    header->batch_job = entries_intern(into, job_of_scheduler());
     /* getpwuid would allocate, and load libraries. */
-    header->user = entries_intern(into, run_variable("USER\0LOGNAME\0"));
+    header->user = entries_intern(into, first_variable("USER\0LOGNAME\0"));
     __sync_synchronize(); /* a reader that sees the magic sees the rest */
     memcpy(header->magic, RECORD_MAGIC, sizeof header->magic);
 }

@@ -10,10 +10,10 @@ void record_prepare(void);
 /* $PROPCACHE_RUN as it was at the start, once record_note_run has been called. */
 enum { RUN_NAME_SIZE = 256 };
 extern HIDDEN char record_run[RUN_NAME_SIZE];
-void record_note_run(void);
+void record_note_run(bool settings_are_good);
 
 /* Tells the command of that run, if there is one, that this process's queries go unrecorded. */
-void record_tell_of_failure(void);
+void record_tell_of_bad_setting(void);
 
 /* The first stack walk would load it, and wait for whoever runs a constructor. */
 void record_load_unwinder(void);

@@ -1,68 +1,71 @@
 #include "run.h"
 
+#include "base/sanitizer.h"
 #include "base/say.h"
 #include "common/record_room.h"
-#include "common/run_socket.h"
+#include "common/run_channel.h"
 #include "file.h"
+#include "job.h"
 #include "record.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 char record_run[RUN_NAME_SIZE];
 
-const char *run_variable(const char *names)
-{
-    for (; *names; names += strlen(names) + 1) {
-        const char *value = secure_getenv(names);
-        if (value && *value)
-            return value;
-    }
-    return "";
-}
+static char expected[RUN_NAME_SIZE + PATH_MAX]; /* a copy, as programs clear their environment */
 
-void record_note_run(void)
+static bool tell_command(const char *what)
 {
-    snprintf(record_run, sizeof record_run, "%s", run_variable("PROPCACHE_RUN\0"));
-}
-
-void run_launcher_job(char name[JOB_NAME_SIZE])
-{
-    snprintf(name, JOB_NAME_SIZE, "%s", run_variable("TORCHELASTIC_RUN_ID\0PMIX_NAMESPACE\0"));
-    if (!*name && *run_variable("SLURM_JOB_ID\0"))
-        snprintf(name, JOB_NAME_SIZE, "%s.%s", run_variable("SLURM_JOB_ID\0"),
-                 run_variable("SLURM_STEP_ID\0"));
-}
-
-const char *run_batch_job(void)
-{
-    return run_variable("SLURM_JOB_ID\0PBS_JOBID\0LSB_JOBID\0FLUX_JOB_ID\0");
-}
-
-/* Returns whether a command listens. Its queue may well be full of such messages. */
-static bool tell_command(void)
-{
-    int sender = *record_run ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
-    if (sender < 0)
-        return false;
-    struct sockaddr_un address = run_socket_address(record_run);
-    /* Directly, as libc's wrappers are cancellation points. */
-    bool listens = syscall(SYS_sendto, sender, "", 1, MSG_NOSIGNAL, &address, sizeof address) > 0 ||
-                   errno == EAGAIN;
-    syscall(SYS_close, sender);
+    sanitizer_pause();
+    bool listens = run_tell(expected, what);
+    sanitizer_resume();
     return listens;
 }
 
-void record_tell_of_failure(void)
+/* Whether `value` is the next word of `*text`, or with `ending` a NUL, the rest of it. */
+static bool take(const char **text, const char *value, size_t length, char ending)
 {
-    int saved_errno = errno;
-    tell_command();
-    errno = saved_errno;
+    if (strncmp(*text, value, length) != 0 || (*text)[length] != ending)
+        return false;
+    *text += length + 1;
+    return true;
+}
+
+/* A process that does not record as the command asked cannot be counted on to reach the slow path,
+ * and so it tells at once, whether it will ask anything or not. */
+static void check_settings(void)
+{
+    const char *rest = expected, *mode = mode_name(settings.mode);
+    if (!take(&rest, record_run, strlen(record_run), ' '))
+        tell_command("was started with another PROPCACHE_RUN");
+    else if (!take(&rest, mode, strlen(mode), ' '))
+        tell_command("was started with another PROPCACHE_MODE");
+    else if (!settings.record || !take(&rest, settings.record, settings.record_length, '\0'))
+        tell_command("was started with another PROPCACHE_RECORD");
+}
+
+void record_note_run(bool settings_are_good)
+{
+    const char *value = first_variable(RUN_EXPECTED "\0");
+    if (!*value && !settings.record)
+        return;
+    sanitizer_pause();
+    snprintf(record_run, sizeof record_run, "%s", first_variable("PROPCACHE_RUN\0"));
+    snprintf(expected, sizeof expected, "%s", value);
+    if (*value && settings_are_good)
+        check_settings();
+    sanitizer_resume();
+}
+
+void record_tell_of_bad_setting(void)
+{
+    tell_command("was started with a bad setting");
 }
 
 static uint64_t mix_text(uint64_t hash, const char *text)
@@ -80,7 +83,7 @@ const char *run_loss_mark(void)
         return name;
     uint64_t hash = mix_text(1, record_run);
     if (!*record_run)
-        hash = *run_batch_job() ? mix_text(hash, run_batch_job()) : mix(hash, getpgrp());
+        hash = *job_of_scheduler() ? mix_text(hash, job_of_scheduler()) : mix(hash, getpgrp());
     snprintf(name, sizeof name, RECORD_LOSS_PREFIX "%016" PRIx64, hash);
     return name;
 }
@@ -96,7 +99,7 @@ void run_warn_of_loss(int error)
     /* A link takes no descriptor and no block, and of all who try only one can make it. */
     const char *reason = record_strerror(error);
     bool is_first = symlink(reason, mark) == 0, is_later = !is_first && errno == EEXIST;
-    bool command_will_tell = tell_command();
+    bool command_will_tell = tell_command("could not make its record");
     if (is_first || (!is_later && !command_will_tell))
         say("cannot keep a record in %.300s: %s", file_directory, reason);
 }

@@ -62,3 +62,13 @@ void stats_print(void)
     add_row(&other, tallies->other.row);
     print_function(other, "other");
 }
+
+void stats_tell_of_mismatch(enum function function, const struct record_row *row)
+{
+    static atomic_bool was_told[FUNCTION_COUNT];
+    if (atomic_exchange(&was_told[function], true))
+        return;
+    const char *attribute = entries_text(record, row->attribute);
+    say("mismatch: %s%s%s gave another answer than the cache would have", function_name(function),
+        *attribute ? " " : "", attribute);
+}

@@ -4,6 +4,7 @@
 #include "copy.h"
 #include "life.h"
 #include "sites.h"
+#include "stats.h"
 #include "tally.h"
 
 #include <string.h>
@@ -238,6 +239,8 @@ void timing_compare(struct timing *timing, bool live, enum record_value_kind kin
     if (!timing->tally || timing->record != record || (status == 0 && are_equal(cached, real)))
         return;
     live &= status == 0; /* an error in place of an answer is no mere change */
+    if (!live && (settings.stats == STATS_ON || record->home == HOME_MEMORY))
+        stats_tell_of_mismatch(tally_function(timing->tally), timing->tally->row);
     struct record_row *row = timing->tally->row;
     uint64_t *counter = live ? &row->changes : &row->mismatches;
     if (__atomic_fetch_add(counter, 1, __ATOMIC_RELAXED) == 0 && record->home != HOME_MEMORY) {

@@ -77,7 +77,7 @@ CROWD='for _ in {1..70}; do "$1" 1 count; done; head -c 200000 /dev/zero >disk/o
     on_disk tmpfs 1 'LD_PRELOAD=$3 PROPCACHE_RECORD=disk bash -c "$2" - "$1"
         "$0" report --budget 100% --format json --output report.json disk' "$STATIC" "$CROWD" "$LIBRARY"
     [[ $status == 125 && $output == written && $(warnings) == 1 ]]
-    holds 'any(.notes[]; startswith("A process could not"))'
+    holds '.missed == "a process could not make its record"'
 }
 
 @test "each run that finds no room warns once, and a report without any record does not pass" {

@@ -40,6 +40,47 @@ has_three_ranks() {
     has_three_ranks 21
 }
 
+@test "MPICH's ranks make one run, and its jobs do not mix even when they overlap" {
+    need mpiexec.hydra mpich
+    for times in 100 7; do
+        mpiexec.hydra -n 3 sh -c 'sleep "0.$PMI_RANK"; "$@"; :' sh "$PROPCACHE" run --record records -- \
+            "$SHARED" "$times" properties 3>&- &
+    done
+    wait
+    for run in 1 2; do
+        json report records --run "$run"
+        holds '[.processes[].rank] | sort == [0, 1, 2]'
+        holds '[.processes[] | .job, .command] | unique | length == 2'
+    done
+}
+
+@test "ranks of a job without a name make one run, if they start the same command together" {
+    rank() {
+        PMI_RANK=$1 propcache run --record records -- "$SHARED" "$2" properties
+    }
+    rank 0 5 && rank 1 5 && rank 2 7
+    json report records --run 1
+    holds '[.processes[].rank] | sort == [0, 1]'
+}
+
+@test "torchrun's default id does not merge jobs" {
+    rank() {
+        preloaded PROPCACHE_RECORD=records TORCHELASTIC_RUN_ID=none MASTER_ADDR=node1 "$@" "$SHARED" count
+    }
+    for each in 0 1; do
+        rank RANK=$each MASTER_PORT=1
+        rank RANK=$each MASTER_PORT=2
+        rank RANK=$each MASTER_PORT=1 SLURM_JOB_ID=9
+        for start in a b; do
+            rank RANK=$each MASTER_PORT=1 GROUP_WORLD_SIZE=1 \
+                "TORCHELASTIC_ERROR_FILE=/tmp/torchelastic_$start/none_$start/attempt_0/$each/error.json"
+        done
+    done
+    json report records
+    contains "$stderr" "holds 5 runs"
+    holds '[.processes[].rank] | sort == [0, 1]'
+}
+
 @test "jobs with one name are told apart by their ranks" {
     slow 1
     for run in 0 1 2 3; do

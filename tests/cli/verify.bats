@@ -50,31 +50,6 @@ verify() {
     done
 }
 
-@test "a check does not pass if one of the processes could not record" {
-    verify sh -c '"$0" count; ulimit -f 8; "$0" count change-count count' "$STATIC"
-    ((status == 125))
-    contains "$stderr" "A process could not make its record"
-    lacks "$stderr" "Caching is safe"
-    propcache profile --budget 100% -- sh -c 'ulimit -f 8; "$0" count' "$STATIC"
-    ((status == 125))
-    contains "$stderr" "No query was seen: the program could not record them"
-}
-
-@test "a check does not pass if the program cannot be intercepted" {
-    cc -static -x c -o app - <<<'int main(void) { return 0; }'
-    verify ./app
-    ((status == 125))
-    verify true
-    ((status == 0))
-}
-
-@test "a check does not pass if the program hides its queries from it" {
-    verify env PROPCACHE_MAX_AGE=soon "$STATIC" count
-    ((status == 125))
-    verify "$PROPCACHE" run --stats -- "$STATIC" count
-    ((status == 125))
-}
-
 @test "a program that clears its environment is still checked" {
     verify "$STATIC" clear-environment count change-count count
     ((status == 1))
@@ -83,4 +58,12 @@ verify() {
 @test "skipping the runtime's attribute query skips the driver's under it" {
     json run --skip cudaDeviceGetAttribute -- "$STATIC" clock
     holds 'clock | .count == 100 and .hits == 0'
+}
+
+@test "without a record, a mismatch is told when it happens, and once" {
+    preloaded PROPCACHE_MODE=verify "$STATIC" count change-count count exec true
+    [[ $stderr == "propcache: mismatch: cuDeviceGetAttribute MULTIPROCESSOR_COUNT gave another"*have ]]
+    ((${#stderr_lines[@]} == 1))
+    preloaded PROPCACHE_MODE=verify PROPCACHE_MAX_AGE=forever "$STATIC" clock change-clock clock exec true
+    [[ -z $stderr ]]
 }

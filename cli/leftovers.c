@@ -1,0 +1,84 @@
+#include "leftovers.h"
+
+#include "base/clock.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Helpers such as Python's resource tracker end a moment after their program. */
+static const int64_t GRACE_NS = 1000000000;
+
+enum risk { NO_LEFTOVER, MAY_ASK, HAS_GPU_LIBRARY, HAS_ASKED };
+
+struct leftover {
+    enum risk risk;
+    int pid;
+};
+
+/* The whole of /proc/PID/NAME, or of its first entry that has one of `texts`; NULL if none has. */
+static const char *find_entry(int pid, const char *name, char separator, const char *const *texts)
+{
+    char path[64], *entry = NULL;
+    size_t size = 0;
+    const char *found = NULL;
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    FILE *file = fopen(path, "re");
+    while (file && !found && getdelim(&entry, &size, separator, file) > 0)
+        for (const char *const *text = texts; *text && !found; text++)
+            found = strstr(entry, *text) ? format("%s", entry) : NULL;
+    free(entry);
+    if (file)
+        fclose(file);
+    return found;
+}
+
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static enum risk risk_of(int pid, const char *setting)
+{
+    if (pid == getpid() || !find_entry(pid, "environ", '\0', TEXTS(setting)))
+        return NO_LEFTOVER;
+    if (find_entry(pid, "maps", '\n', TEXTS(RECORD_SUFFIX "\n")))
+        return HAS_ASKED;
+    return find_entry(
+               pid, "maps", '\n',
+               TEXTS("/libcuda.so", "/libcudart", "/libnvidia-ml.", "/libOpenCL", "/libcnrt"))
+               ? HAS_GPU_LIBRARY
+               : MAY_ASK;
+}
+
+static struct leftover riskiest(const char *setting)
+{
+    struct leftover worst = {NO_LEFTOVER};
+    glob_t processes = {0};
+    glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &processes);
+    for (size_t i = 0; i < processes.gl_pathc; i++) {
+        int pid = (int)strtol(processes.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+        enum risk risk = risk_of(pid, setting);
+        worst = risk > worst.risk ? (struct leftover){risk, pid} : worst;
+    }
+    globfree(&processes);
+    return worst;
+}
+
+void look_for_leftovers(struct profile *profile, const char *run)
+{
+    const char *setting = format("PROPCACHE_RUN=%s", run);
+    int64_t deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
+    struct leftover found;
+    /* A process shows no environment in the middle of an exec, so "none" takes two looks. */
+    while (((found = riskiest(setting)).risk || (found = riskiest(setting)).risk) &&
+           found.risk != HAS_ASKED && clock_ns(CLOCK_MONOTONIC) < deadline)
+        usleep(20000);
+    if (!found.risk)
+        return;
+    const char *name = find_entry(found.pid, "cmdline", '\0', TEXTS("")) ?: "a process";
+    const char *what = format("%s, pid %d, outlived the program", basename(name), found.pid);
+    if (found.risk == MAY_ASK)
+        profile->doubt = what;
+    else
+        profile_add_gap(profile, what);
+}

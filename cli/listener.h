@@ -1,0 +1,10 @@
+/* Hears from the processes of a run whose queries will be missing from its report. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* Before the program starts. Only for a check does the program inherit a descriptor. */
+void start_listening(const char *run, enum mode mode, const char *directory, bool is_check);
+
+/* Adds what was heard to the profile's gaps. */
+void finish_listening(struct profile *profile);
