@@ -22,10 +22,11 @@ enum function_flag {
     ENDS_LIVE = 1 << 5,    /* ends the live ones */
     ENDS_CURRENT_DEVICE = 1 << 6,
     ENDS_ANYTHING = ENDS_SESSION | ENDS_LIVE | ENDS_CURRENT_DEVICE,
-    MAY_REGISTER = 1 << 7, /* registers host memory, or hands out a function that does */
-    GIVES_HANDLE = 1 << 8, /* of an NVML device, through its second argument */
-    BARS_HOLD = 1 << 9,    /* hands out some other thing that ends with NVML's session */
-    HOLD_SPARES = 1 << 10, /* costs nothing more while NVML is held */
+    MAY_REGISTER = 1 << 7,       /* registers host memory, or hands out a function that does */
+    GIVES_HANDLE = 1 << 8,       /* of an NVML device, through its second argument */
+    BARS_HOLD = 1 << 9,          /* hands out some other thing that ends with NVML's session */
+    HOLD_SPARES = 1 << 10,       /* costs nothing more while NVML is held */
+    GIVES_ANY_HANDLES = 1 << 11, /* of NVML devices, in some other way */
 };
 
 /* Every function in the table takes integers and pointers alone, and returns a status that is 0

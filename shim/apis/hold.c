@@ -10,6 +10,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum { UNINITIALIZED = 1, INVALID_ARGUMENT = 2, GPU_IS_LOST = 15, RESET_REQUIRED = 16 };
@@ -24,9 +25,9 @@ static struct {
     atomic_uintptr_t start, end; /* of the library */
     atomic_uint users;           /* as the program counts them */
     atomic_bool is_held;
-    atomic_bool is_resumed; /* after being held, and no handle has been fetched since */
-    atomic_bool is_barred;  /* its last shutdown must be real */
-    atomic_bool is_pinned;
+    atomic_bool is_resumed;   /* after being held, and no handle has been fetched since */
+    atomic_bool is_barred;    /* its last shutdown must be real */
+    atomic_bool has_handlers; /* for fork and exit; from then on, the library stays loaded */
     uint64_t opened_with;
     int64_t opened_ns;
     unsigned cost_ns; /* of opening it */
@@ -43,6 +44,7 @@ static _Atomic uint8_t when_shut_down[FUNCTION_COUNT], with_old_handle[FUNCTION_
  * lock, because it is kept across real calls, and so the wait has a deadline. */
 static atomic_bool turn_is_taken;
 static _Thread_local bool has_turn;
+static int cancel_state; /* of the thread that has the turn */
 
 static bool take_turn(int64_t patience_ns)
 {
@@ -53,13 +55,16 @@ static bool take_turn(int64_t patience_ns)
             given_up = true;
             return false;
         }
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     return has_turn = true;
 }
 
 static void end_turn(void)
 {
+    int state = cancel_state;
     has_turn = false;
     turn_is_taken = false;
+    pthread_setcancelstate(state, &state);
 }
 
 /* A call of the library's own, which the other modes have made already for the program. */
@@ -83,7 +88,7 @@ static void let_go(void)
     session.is_held = false;
 }
 
-static void give_up(void)
+void hold_give_up(void)
 {
     given_up = true;
     if (session.is_held && take_turn(FORK_PATIENCE)) {
@@ -104,6 +109,7 @@ static void after_fork(void)
 {
     if (fork_has_turn)
         end_turn();
+    fork_has_turn = false;
 }
 
 void hold_after_fork(void)
@@ -120,12 +126,15 @@ void hold_after_fork(void)
 
 void hold_after_unload(uintptr_t start, uintptr_t end, bool is_gone)
 {
-    if (!settings.hold_nvml || session.is_pinned || session.start != start || !session.users)
+    if (!settings.hold_nvml || session.start != start)
         return;
-    if (is_gone)
-        session.users = 0;
-    else
+    /* With handlers it was kept loaded, unless a dlclose went unseen. */
+    if (session.has_handlers ? is_gone : session.users && !is_gone)
         given_up = true;
+    if (is_gone) {
+        session.users = 0;
+        session.is_held = false;
+    }
 }
 
 static bool may_hold(enum function function)
@@ -134,19 +143,32 @@ static bool may_hold(enum function function)
            now_ns() - session.opened_ns < LONGEST_SESSION;
 }
 
-/* go-nvml closes the library after each session, so it is kept loaded. The handlers are registered
- * after NVML's own, and so run before them. This waits for the loader, and so not in a turn. */
-static void pin(void *real)
+/* These are registered after NVML's own handlers, and so run before them. That may wait for a fork,
+ * and so is not done in a turn. */
+static void add_handlers(void)
 {
     static atomic_bool tried;
-    struct object nvml;
     if (!miss_admits(FN_nvmlShutdown) || atomic_exchange(&tried, true))
         return;
     int saved_errno = errno;
+    session.has_handlers = atexit(hold_give_up) == 0 &&
+                           __register_atfork(before_fork, after_fork, after_fork, NULL) == 0;
+    errno = saved_errno;
+}
+
+/* go-nvml closes the library after each session, so it is kept loaded. Only at a dlclose is that
+ * harmless, since it too takes the loader's lock and clears dlerror. */
+void hold_before_close(void)
+{
+    static atomic_bool is_pinned;
+    if (!settings.hold_nvml || !session.has_handlers || is_pinned)
+        return;
+    struct object nvml;
+    int saved_errno = errno;
     void *(*open)(const char *, int) = next_dlopen();
-    session.is_pinned = object_at(real, &nvml) && open(nvml.path, RTLD_LAZY | RTLD_NOLOAD) &&
-                        atexit(give_up) == 0 &&
-                        __register_atfork(before_fork, after_fork, after_fork, NULL) == 0;
+    if (!object_at((void *)session.start, &nvml) || !open(nvml.path, RTLD_LAZY | RTLD_NOLOAD))
+        hold_give_up();
+    is_pinned = true;
     errno = saved_errno;
 }
 
@@ -157,7 +179,7 @@ static bool is_in_library(const void *real)
 
 static void begin_session(enum function function, void *real, uint64_t opened_with, int64_t now)
 {
-    struct library *library = session.is_pinned ? NULL : library_watch(real);
+    struct library *library = session.has_handlers ? NULL : library_watch(real);
     if (library) {
         session.start = library->start;
         session.end = library->end;
@@ -213,7 +235,7 @@ static int call_while_held(enum function function, void *real, const word *argum
 
 static int shut_down(void *real, const word *arguments, dispatcher *pass_on)
 {
-    bool holds = session.users == 1 && session.is_pinned && may_hold(FN_nvmlShutdown);
+    bool holds = session.users == 1 && session.has_handlers && may_hold(FN_nvmlShutdown);
     int status = holds ? call_foreseen(FN_nvmlShutdown, real, arguments, 0, 0)
                        : pass_on(FN_nvmlShutdown, real, arguments);
     if (status != 0 || session.users == 0)
@@ -238,7 +260,8 @@ static int restart_and_call(enum function function, void *real, const word *argu
         make_call_put_off(FN_nvmlInitWithFlags, session.initialise, session.opened_with);
     session.opened_ns = now_ns();
     int status = pass_on(function, real, arguments);
-    with_old_handle[function] = status == INVALID_ARGUMENT ? FAILS : DOES_NOT_FAIL;
+    if (status == 0 || status == INVALID_ARGUMENT)
+        with_old_handle[function] = status == 0 ? DOES_NOT_FAIL : FAILS;
     return status;
 }
 
@@ -250,7 +273,8 @@ static int call_in_session(enum function function, void *real, const word *argum
     bool can_restart = is_old && has_turn && session.is_resumed;
     if (is_old && (with_old_handle[function] == FAILS ||
                    (with_old_handle[function] == UNTAUGHT && !can_restart)))
-        return call_foreseen(function, real, arguments, INVALID_ARGUMENT, 0);
+        return call_foreseen(function, real, arguments, /* a shutdown may have just come */
+                             session.is_held ? UNINITIALIZED : INVALID_ARGUMENT, 0);
     /* An old handle can leave the real session unable to give out a new one. */
     if (is_old || flags & (ENDS_ANYTHING | BARS_HOLD))
         session.is_barred = true;
@@ -263,7 +287,7 @@ static int call_in_session(enum function function, void *real, const word *argum
         session.is_barred = true;
     if (flags & GIVES_HANDLE && (status != 0 || !nvml_handle_fetched(*(word *)arguments[1])))
         session.is_barred = true;
-    if (status == 0 && flags & BARS_HOLD) /* it may have fetched any of them */
+    if (status == 0 && flags & GIVES_ANY_HANDLES)
         nvml_handles_forget();
     if (status == 0 && flags & (GIVES_HANDLE | BARS_HOLD) && session.is_resumed)
         session.is_resumed = false;
@@ -272,17 +296,17 @@ static int call_in_session(enum function function, void *real, const word *argum
 
 int hold_call(enum function function, void *real, const word *arguments, dispatcher *pass_on)
 {
-    if (!process_started())
-        given_up = true;
-    if (has_turn) /* from inside the real nvmlInit, or from a fork handler */
+    bool is_init = function_rows[function].flags & INITIALISES;
+    if (!process_started() || (fork_has_turn && (is_init || function == FN_nvmlShutdown)))
+        given_up = true; /* this call is not counted */
+    if (has_turn)        /* from inside the real nvmlInit, or from a fork handler */
         return pass_on(function, real, arguments);
     if ((session.users || session.is_held) && !is_in_library(real)) {
-        give_up(); /* a second NVML, or an interposer that has only some of the functions */
+        hold_give_up(); /* a second NVML, or an interposer that has only some of the functions */
         return pass_on(function, real, arguments);
     }
-    bool is_init = function_rows[function].flags & INITIALISES;
     if (function == FN_nvmlShutdown && session.users == 1 && !session.is_barred && !given_up)
-        pin(real);
+        add_handlers();
     if (!is_init && function != FN_nvmlShutdown && !session.is_held && !session.is_resumed)
         return call_in_session(function, real, arguments, pass_on);
 

@@ -17,5 +17,9 @@ INLINE bool hold_sees(enum function function)
 typedef int dispatcher(enum function function, void *real, const word *arguments);
 int hold_call(enum function function, void *real, const word *arguments, dispatcher *pass_on);
 
+/* Makes the real shutdown if it was put off, and holds no more. */
+void hold_give_up(void);
+
+void hold_before_close(void);
 void hold_after_fork(void);
 void hold_after_unload(uintptr_t start, uintptr_t end, bool is_gone);

@@ -93,6 +93,17 @@ void host_memory_find_heap(void)
         host_memory.heap_start = start;
 }
 
+/* msync would tell in one call, but valgrind takes that for a read of the memory. */
+static bool is_all_mapped(uintptr_t start, uintptr_t end)
+{
+    unsigned char pages[256];
+    uintptr_t step = sizeof pages * getauxval(AT_PAGESZ);
+    for (; start < end; start += step)
+        if (syscall(SYS_mincore, start, end - start < step ? end - start : step, pages) != 0)
+            return false;
+    return true;
+}
+
 /* This stack grows, and under `ulimit -s unlimited` its limit says nothing. The kernel keeps a gap
  * below it, so a stack pointer is on it if all up to its top is mapped. Any other is a fiber's. */
 static void measure_main_stack(void)
@@ -100,11 +111,11 @@ static void measure_main_stack(void)
     uintptr_t pointer = (uintptr_t)__builtin_frame_address(0), start = page_of(pointer);
     uintptr_t top = getauxval(AT_RANDOM), known_start = own_stack.start ?: top;
     struct rlimit limit = {0};
+    own_stack.unmeasured_top = 0; /* a thread that forks becomes the main one */
     getrlimit(RLIMIT_STACK, &limit);
     if (start >= known_start) {
         own_stack.unsure_size = known_start - own_stack.unsure_start;
-    } else if (top - start <= limit.rlim_cur &&
-               syscall(SYS_msync, start, top - start, MS_ASYNC) == 0) {
+    } else if (top - start <= limit.rlim_cur && is_all_mapped(start, known_start)) {
         own_stack.start = start;
         own_stack.size = top - start;
         own_stack.confirmed_size = own_stack.confirmed_size ? own_stack.size : 0;
@@ -116,12 +127,18 @@ static void measure_main_stack(void)
     }
 }
 
-static void measure_thread_stack(void)
+/* This allocates, and the allocator may be the one who asks, with its lock held. So it is put off
+ * until an address lies between the stack pointer and the thread's descriptor, above its stack. */
+static void measure_thread_stack(word address)
 {
     pthread_attr_t attributes;
     void *start;
     size_t size;
-    own_stack.unsure_size = 0; /* first, because the allocator may ask about a pointer */
+    own_stack.unsure_size = 0;
+    own_stack.unmeasured_top = (uintptr_t)pthread_self();
+    if (!stack_needs_measuring(address))
+        return;
+    own_stack.unmeasured_top = 0;
     if (!pthread_getattr_np || !pthread_attr_getstack ||
         pthread_getattr_np(pthread_self(), &attributes) != 0)
         return;
@@ -195,8 +212,8 @@ bool host_memory_confirm(word address, const void *driver)
     if (!host_memory_is_unsure(address))
         return false;
     int saved_errno = errno;
-    if (stack_needs_measuring())
-        syscall(SYS_gettid) == getpid() ? measure_main_stack() : measure_thread_stack();
+    if (stack_needs_measuring(address))
+        syscall(SYS_gettid) == getpid() ? measure_main_stack() : measure_thread_stack(address);
     if (is_in_region(address) && host_memory_is_unsure(address)) {
         survey_objects(driver);
         ask_about_region(address);

@@ -24,7 +24,8 @@ extern HIDDEN struct host_memory {
 extern HIDDEN _Thread_local struct own_stack {
     uintptr_t start, size, confirmed_size;
     uintptr_t unsure_start,
-        unsure_size; /* a stack pointer in here may be on a part not yet known */
+        unsure_size;          /* a stack pointer in here may be on a part not yet known */
+    uintptr_t unmeasured_top; /* above a thread's stack, until it is asked about that stack */
 } own_stack;
 
 /* glibc's own record of the break. Calling sbrk would cost all the gain: UCX and Open MPI patch it.
@@ -47,9 +48,11 @@ INLINE bool was_registered(word address)
     return false;
 }
 
-INLINE bool stack_needs_measuring(void)
+INLINE bool stack_needs_measuring(word address)
 {
-    return (word)__builtin_frame_address(0) - own_stack.unsure_start < own_stack.unsure_size;
+    word frame = (word)__builtin_frame_address(0);
+    return frame - own_stack.unsure_start < own_stack.unsure_size ||
+           (address < own_stack.unmeasured_top && frame < address);
 }
 
 /* The quick test. When it says no, that is final unless host_memory_is_unsure says yes. */
@@ -72,7 +75,7 @@ INLINE bool is_in_region(word address)
 INLINE bool host_memory_is_unsure(word address)
 {
     return unlikely(is_in_region(address)) ? !was_registered(address) && !may_go_unseen(CUDA_DRIVER)
-                                           : unlikely(stack_needs_measuring());
+                                           : unlikely(stack_needs_measuring(address));
 }
 
 void host_memory_find_heap(void);

@@ -28,7 +28,8 @@ static enum lifetime lifetime_of(const struct query *query)
 {
     enum lifetime lifetime = query->row->lifetime;
     unsigned last = query->output.last_attribute;
-    if (!query->is_keepable || (last && memchr(settings.skip_attribute, true, last + 1)))
+    if (!query->is_keepable || store_refuses(query->row->api) ||
+        (last && memchr(settings.skip_attribute, true, last + 1)))
         return UNKEPT;
     if (query->names != NUMBERED) {
         enum lifetime limit = attribute_lifetime(query->names, query->attribute);
@@ -142,7 +143,8 @@ NOINLINE int fetch_in_turn(struct miss *miss)
     miss->answer = store_find(miss->query->key);
     miss->was_kept = give_if_good(miss);
     int status = miss->was_kept ? 0 : fetch(miss);
-    turn_end(turn, miss->query->key, miss->was_kept);
+    struct answer *kept = miss->was_kept ? store_find(miss->query->key) : NULL;
+    turn_end(turn, miss->query->key, kept && answer_is_good(miss->query, kept));
     is_fetching = false;
     return status;
 }

@@ -157,7 +157,8 @@ static void learn_buffer(const struct query *query, const word *arguments, unsig
         probe_again(query, arguments, buffer, extent, probe);
     }
     probe->reading.bytes = buffer;
-    if (inputs && memcmp(buffer - inputs, (char *)query->buffer - inputs, inputs) != 0) {
+    size_t without_padding = (1 + query->output.keys) * sizeof(uint32_t);
+    if (inputs && memcmp(buffer - inputs, (char *)query->buffer - inputs, without_padding) != 0) {
         memcpy((char *)query->buffer - inputs, buffer - inputs, inputs);
         probe->learned = probe->learned == PROBE_EXACT ? PROBE_HOLES : probe->learned;
     }

@@ -18,7 +18,8 @@ static struct waiting_room {
     atomic_uint turns_ended;
 } rooms[ROOMS];
 
-/* The keys that failed last. A stale or lost entry only costs or saves one wait. */
+/* The keys whose last call left nothing to share, or left it too late. A stale or lost entry only
+ * costs or saves one wait. */
 static _Atomic uint64_t failures[ROOMS];
 static bool was_used;
 
@@ -56,7 +57,7 @@ struct turn turn_take(struct key key)
 {
     uint64_t hash = hash_of(key);
     if (load_relaxed(&failures[hash % ROOMS]) == hash || !lock_take())
-        return (struct turn){0};
+        return (struct turn){NULL, now_ns() + PATIENCE};
     was_used = true;
     int64_t now = now_ns();
     struct waiting_room *room = room_for(hash, now);
@@ -73,15 +74,16 @@ struct turn turn_take(struct key key)
     lock_release();
     while (room->turns_ended == seen && (now = now_ns()) < deadline)
         futex(&room->turns_ended, FUTEX_WAIT_PRIVATE, seen, deadline - now);
-    return (struct turn){0};
+    return (struct turn){NULL, now_ns() + PATIENCE};
 }
 
-void turn_end(struct turn turn, struct key key, bool was_kept)
+void turn_end(struct turn turn, struct key key, bool can_be_shared)
 {
+    bool was_of_use = can_be_shared && now_ns() < turn.deadline_ns;
     uint64_t hash = hash_of(key);
     _Atomic uint64_t *failure = &failures[hash % ROOMS];
-    if (was_kept == (load_relaxed(failure) == hash))
-        store_relaxed(failure, was_kept ? 0 : hash);
+    if (was_of_use == (load_relaxed(failure) == hash))
+        store_relaxed(failure, was_of_use ? 0 : hash);
     if (!turn.room || !lock_take())
         return;
     unsigned before = 0;

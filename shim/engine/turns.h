@@ -11,10 +11,10 @@ struct turn {
 
 /* Takes the turn for this key, or else waits for the thread that has it. The wait has a deadline:
  * that thread may be cancelled, or may be waiting for this one. There is no wait if the last call
- * for this key left nothing to share. */
+ * for this key left nothing to share in time. */
 struct turn turn_take(struct key key);
 
-void turn_end(struct turn turn, struct key key, bool was_kept);
+void turn_end(struct turn turn, struct key key, bool can_be_shared);
 
 /* In a forked child, where the other threads are gone. */
 void turns_abandon(void);

@@ -34,6 +34,26 @@
         routed  dlsym
         routed  dlopen
 
+        .globl  dlmopen                 /* the same, but it has a third argument to keep */
+        .type   dlmopen, %function
+dlmopen:
+        .cfi_startproc
+        BTI_C
+        stp     x1, x30, [sp, -32]!
+        .cfi_def_cfa_offset 32
+        .cfi_offset x30, -24
+        str     x2, [sp, 16]
+        bl      dlmopen_route
+        mov     x16, x0
+        mov     x0, x1
+        ldr     x2, [sp, 16]
+        ldp     x1, x30, [sp], 32
+        .cfi_restore x30
+        .cfi_def_cfa_offset 0
+        br      x16
+        .cfi_endproc
+        .size   dlmopen, . - dlmopen
+
 .macro address register, symbol
         adrp    \register, \symbol
         add     \register, \register, :lo12:\symbol

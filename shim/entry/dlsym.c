@@ -2,6 +2,7 @@
  *
  * Sanitizers and allocators call dlsym while they start, before any constructor. So the way of an
  * unrelated name is not instrumented, and calls nothing that they could have replaced. */
+#include "apis/hold.h"
 #include "entry.h"
 #include "loader/loads.h"
 #include "loader/next.h"
@@ -69,6 +70,7 @@ static void *next_dlclose(void)
 static int close_and_notice(void *handle)
 {
     int (*next)(void *) = next_dlclose();
+    hold_before_close();
     process_pause(); /* destructors must see their library's own answers as it shuts down */
     if (libraries)
         notice_unloads();
@@ -107,7 +109,7 @@ NOINLINE struct route route_with_care(void *handle, const char *name, const void
         return untouched;
     if (handle == RTLD_NEXT ||
         (handle == RTLD_DEFAULT && !scope_is_shared(caller, function_name(function)))) {
-        calls_go_unseen(function);
+        lookup_passes_by(function);
         return untouched;
     }
     void *real = next(handle, name);
@@ -124,10 +126,28 @@ struct route dlsym_route(void *handle, const char *name, const void *caller)
     return route_with_care(handle, name, caller);
 }
 
+/* A module that binds deeply reaches the vendors past every preload. */
+static void announce_load(int flags)
+{
+    if (flags & RTLD_DEEPBIND && unseen_apis != EVERY_API) {
+        unseen_apis = EVERY_API;
+        lookup_passes_by(FN_nvmlShutdown);
+        lookup_passes_by(FN_cnrtDestroy);
+    }
+    loads_announced++;
+}
+
 struct route dlopen_route(const char *path, int flags)
 {
-    if (flags & RTLD_DEEPBIND)
-        unseen_apis = EVERY_API;
-    loads_announced++;
+    announce_load(flags);
     return (struct route){next_dlopen(), path};
+}
+
+struct route dlmopen_route(const void *namespace, const char *path, int flags)
+{
+    static void *_Atomic next;
+    if (!next)
+        next = next_definition("dlmopen");
+    announce_load(flags);
+    return (struct route){next, namespace};
 }

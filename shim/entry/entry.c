@@ -79,6 +79,16 @@ bool lookup_is_intercepted(enum function function)
     return (settings.mode != MODE_OFF || *settings_complaint) && (is_needed || record_wanted);
 }
 
+void lookup_passes_by(enum function function)
+{
+    const struct row *row = &function_rows[function];
+    calls_go_unseen(function);
+    if (row->flags & (ENDS_SESSION | ENDS_LIVE))
+        store_refuse(row->api);
+    if (row->api == NVML)
+        hold_give_up();
+}
+
 void *lookup_result(enum function function, void *real)
 {
     if (address_is_ours(real))
@@ -87,7 +97,7 @@ void *lookup_result(enum function function, void *real)
     struct thunk *thunk = thunk_for(function, real, target ?: (void *)thunk_without_hook);
     if (thunk)
         return (char *)thunk_code + (thunk_code_end - thunk_code) / THUNK_COUNT * (thunk - thunks);
-    calls_go_unseen(function);
+    lookup_passes_by(function);
     /* Answers that those calls could end must not be used. */
     if (function_rows[function].flags & ENDS_ANYTHING)
         slow_reasons |= SLOW_OFF;

@@ -25,10 +25,14 @@ bool lookup_is_intercepted(enum function function);
 /* What such a lookup gives: a thunk, or `real` itself if there is none to be had. */
 void *lookup_result(enum function function, void *real);
 
-/* dlsym and dlopen jump to `next`, with `first` in place of their first argument. */
+/* The program gets, or may get, the real function's own address. */
+void lookup_passes_by(enum function function);
+
+/* dlsym, dlopen and dlmopen jump to `next`, with `first` in place of their first argument. */
 struct route {
     void *next;
     const void *first;
 };
 struct route dlsym_route(void *handle, const char *name, const void *caller);
 struct route dlopen_route(const char *path, int flags);
+struct route dlmopen_route(const void *namespace, const char *path, int flags);

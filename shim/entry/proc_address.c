@@ -2,7 +2,6 @@
 #include "apis/calls.h"
 #include "base/sanitizer.h"
 #include "entry.h"
-#include "loader/loads.h"
 
 #include <string.h>
 
@@ -54,7 +53,7 @@ static int look_up(enum function own, void *real, const word *arguments)
     if (found != FUNCTION_COUNT)
         *out = lookup_result(found, *out);
     else
-        calls_go_unseen(function);
+        lookup_passes_by(function);
     return status;
 }
 

@@ -30,6 +30,25 @@
         routed  dlsym
         routed  dlopen
 
+        .globl  dlmopen                 /* the same, but it has a third argument to keep */
+        .type   dlmopen, @function
+dlmopen:
+        .cfi_startproc
+        _CET_ENDBR
+        .irp    register, %rsi, %rdx, %rdx
+        push    \register
+        .cfi_adjust_cfa_offset 8
+        .endr
+        call    dlmopen_route
+        mov     %rdx, %rdi
+        .irp    register, %rdx, %rdx, %rsi
+        pop     \register
+        .cfi_adjust_cfa_offset -8
+        .endr
+        jmp     *%rax
+        .cfi_endproc
+        .size   dlmopen, . - dlmopen
+
 /* Puts the caller's real function in %rax, from the binding in %r11, as binding_find does. */
 .macro find_real caller
         testl   $~SLOW_OFF, slow_reasons(%rip)

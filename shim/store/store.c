@@ -14,6 +14,7 @@ static struct session {
     atomic_uint generation;
     unsigned changes_under_way;
     bool has_answers; /* spares a walk through the other APIs' answers */
+    atomic_bool is_refused;
 } sessions[API_COUNT];
 
 /* The coarse clock is several times cheaper, but runs behind by a tick (10 ms at most), and by
@@ -147,7 +148,8 @@ bool store_keep(struct key key, const struct reading *reading)
         return false;
     struct session *session = &sessions[reading->api];
     bool changed = false;
-    if (reading->generation == session->generation && !session->changes_under_way) {
+    if (reading->generation == session->generation && !session->changes_under_way &&
+        !session->is_refused) {
         struct answer *answer = store_find(key) ?: add_answer(key, reading->api);
         changed = answer && replace(answer, reading);
         session->has_answers = true;
@@ -231,6 +233,19 @@ void store_finish_change(enum api api)
     lock_release();
 }
 
+void store_refuse(enum api api)
+{
+    if (atomic_exchange(&sessions[api].is_refused, true) || !lock_or_turn_off())
+        return;
+    end_answers(&(struct scope){0, UINTPTR_MAX, api});
+    lock_release();
+}
+
+bool store_refuses(enum api api)
+{
+    return sessions[api].is_refused;
+}
+
 void store_end_device(enum api api, uint64_t device)
 {
     if (!lock_or_turn_off())
@@ -246,5 +261,6 @@ void store_abandon(void)
     free_answers = NULL;
     answer_count = 0;
     for (enum api api = 0; api < API_COUNT; api++)
-        sessions[api] = (struct session){.generation = sessions[api].generation + 1};
+        sessions[api] = (struct session){.generation = sessions[api].generation + 1,
+                                         .is_refused = sessions[api].is_refused};
 }

@@ -141,6 +141,10 @@ void store_end_library(uintptr_t start, uintptr_t end, bool is_gone);
 void store_begin_change(enum api api, bool only_live);
 void store_finish_change(enum api api);
 
+/* Ends an API's answers, and keeps no more: a call that would end them can go unseen. */
+void store_refuse(enum api api);
+bool store_refuses(enum api api);
+
 void store_end_device(enum api api, uint64_t device);
 
 /* Forgets everything in a forked child, whose tables may be half changed. */

@@ -88,6 +88,36 @@ static void ask_about(const char *kind, void *pointer)
     compare(kind, RETAIN, 0, pointer);
 }
 
+/* The runtime's lookup is only timed, but gets its pointer from the driver's. */
+static void register_through_entry_point(char *memory)
+{
+    int (*register_memory)(void *, size_t, unsigned);
+#if CUDART_VERSION >= 13000
+    MUST(cudaGetDriverEntryPointByVersion("cuMemHostRegister", (void **)&register_memory, 12000, 0,
+                                          NULL));
+#elif CUDART_VERSION >= 12000
+    MUST(cudaGetDriverEntryPoint("cuMemHostRegister", (void **)&register_memory, 0, NULL));
+#else
+    MUST(cudaGetDriverEntryPoint("cuMemHostRegister", (void **)&register_memory, 0));
+#endif
+    ask_about("memory to be registered", memory);
+    MUST(register_memory(memory, 100, 0));
+    ask_about("memory registered through an entry point", memory);
+    MUST(cudaHostUnregister(memory));
+}
+
+static void ask_during_capture(char *memory)
+{
+    CUstream stream;
+    CUgraph graph;
+    if (!dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuStreamEndCapture"))
+        return; /* the fake has no streams */
+    MUST(DRIVER(cuStreamCreate)(&stream, 0));
+    MUST(DRIVER(cuStreamBeginCapture_v2)(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    ask_about("the heap during a capture", memory);
+    ASK(0, 0, DRIVER(cuStreamEndCapture)(stream, &graph));
+}
+
 /* The same addresses change their kind after they have been asked about. */
 static void change_kinds(void)
 {
@@ -121,6 +151,8 @@ void survey(void)
     }
     if (strcmp(state, "ordinary") == 0) {
         change_kinds();
+        register_through_entry_point((char *)make_buffer(HEAP) + 8192);
+        ask_during_capture((char *)buffers[HEAP] + 8192);
         for (enum buffer_kind kind = MAPPED; kind < BUFFER_KINDS; kind++)
             buffers[kind] = make_buffer(kind);
     }

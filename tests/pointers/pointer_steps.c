@@ -144,7 +144,14 @@ static void *find(const char *way, const char *name)
     return function;
 }
 
-/* register WAY, where a way that is a path is a module's. */
+static void *load(const char *path, int how)
+{
+    int flags = RTLD_NOW | (how ? RTLD_DEEPBIND : 0);
+    return how == 2 ? dlmopen(LM_ID_BASE, path, flags) : dlopen(path, flags);
+}
+
+/* register WAY, where a way that is a path is a module's. After that, "0 1" binds it deeply, and
+ * "0 2" does so with dlmopen. */
 STEP(register)
 {
     const char *way = step->word;
@@ -152,8 +159,7 @@ STEP(register)
     if (strcmp(way, "runtime") == 0)
         function = symbol_of("libcudart.so.12", "cudaHostRegister");
     else if (strchr(way, '.'))
-        function =
-            dlsym(dlopen(way, RTLD_NOW | (step->n[1] ? RTLD_DEEPBIND : 0)), "register_memory");
+        function = dlsym(load(way, step->n[1]), "register_memory");
     else if (strcmp(way, "linked") != 0)
         function = find(way, strcmp(way, "lookup") ? "cuMemHostRegister_v2" : "cuMemHostRegister");
     must(function(buffer, 100, 0));

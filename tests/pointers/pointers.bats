@@ -211,3 +211,20 @@ spared_failures() {
     ((status == 1))
     contains "$stderr" cuPointerGetAttributes
 }
+
+@test "a registration is seen from a module that dlmopen bound deeply" {
+    same ask-pointers context 'buffer heap' 'repeat 3 one 2' \
+        "register $BUILD/tests/pointers/libregisters.so 0 2" 'one 2'
+    ended_with 'one 2 -> 0 1'
+}
+
+@test "an allocator may ask about a block while it holds its lock" {
+    TIME_LIMIT=10 same "$BUILD/tests/pointers/asks_in_free"
+    [[ $output == 1 ]]
+}
+
+@test "valgrind finds nothing wrong with the measuring of a stack" {
+    need valgrind valgrind
+    preloaded valgrind --quiet --error-exitcode=9 ask-pointers context 'stack 1 repeat 3 classify'
+    ((status == 0))
+}

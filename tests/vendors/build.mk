@@ -10,7 +10,7 @@ $(call ask_way,opencl,vendors/opencl,opencl/libOpenCL.so.1)
 $(call ask_way,opencl-plain,vendors/opencl,libOpenCL-plain.so)
 $(call ask_way,cnrt4,vendors/cnrt4,libcnrt.so.4)
 $(call ask_way,cnrt6,vendors/cnrt6,libcnrt.so.6)
-$(call ask_way,nvml,vendors/nvml,libnvidia-ml.so.1)
+$(call ask_way,nvml,vendors/nvml vendors/hold,libnvidia-ml.so.1)
 
 $(DEPS)/pynvml:
 	@$(FETCH) wheels $@ 'nvidia-ml-py==12.*'

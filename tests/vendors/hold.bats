@@ -107,6 +107,36 @@ for _ in range(9): nvmlInit(); print(nvmlDeviceGetName(nvmlDeviceGetHandleByInde
     reached nvmlInit_v2 3
 }
 
+@test "a held session is let go before a module that can reach NVML unseen is loaded" {
+    same "${HELD[@]}" "$SESSION" 'get Name 0' "$SESSION" "load_deeply $MODULES/nvml.so" 'deeply step_fetch 0' \
+        'deeply step_open' 'fetch 0' 'get Name 0'
+    said 'deeply step_fetch 0 -> 1'
+    said 'get Name 0 -> 0'
+}
+
+@test "a held shutdown leaves a pending dlerror" {
+    same "${HELD[@]}" open shut_down_after_dlerror
+    said 'shut_down_after_dlerror -> 0 an error'
+}
+
+@test "a session that a child's fork handler opens is counted" {
+    same "${HELD[@]}" open_in_children "$SESSION" 'fetch 0' 'fork open; shut_down; fetch 0'
+    ended_with 'fetch 0 -> 0'
+}
+
+@test "a thread that is cancelled while it opens NVML holds up no other" {
+    TIME_LIMIT=20 preloaded "${HELD[@]}" open_on_cancelled_thread "$SESSION"
+    ended_with 'shut_down -> 0'
+}
+
+@test "an old handle stays invalid after an event set, or after an unrelated error" {
+    same "${HELD[@]}" init shut_down open create_events 'get Name 0'
+    ended_with 'get Name 0 -> 2'
+    same "${HELD[@]}" init shut_down open 'fail nvmlDeviceGetName 3 1' 'get Name 0' shut_down \
+        init shut_down open 'fetch 0' 'get Name 1'
+    ended_with 'get Name 1 -> 2'
+}
+
 @test "run, profile, verify and compare take --hold-nvml" {
     local loop=(ask-nvml "repeat 20 $SESSION; get Name 0")
     plain "$PROPCACHE" run --hold-nvml -- "${loop[@]}"

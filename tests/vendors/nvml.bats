@@ -76,6 +76,16 @@ READINGS=(BAR1MemoryInfo PcieThroughput TotalEnergyConsumption)
     ended_with 'get PowerManagementLimit 0 -> 0 7'
 }
 
+@test "nothing of NVML is kept once a setter or a shutdown can go unseen" {
+    local ask='repeat 3 get PowerManagementLimit 0; get MemoryBusWidth 0'
+    same ask-nvml init "$ask" "load_deeply $MODULES/nvml.so" 'deeply step_init' "$ask" 'deeply step_set_limit 0 7' \
+        "$ask" 'deeply step_shut_down' 'deeply step_shut_down' "$ask"
+    said 'get PowerManagementLimit 0 -> 0 7'
+    ended_with 'get MemoryBusWidth 0 -> 1'
+    same ask-nvml init "$ask" 'probe_next nvmlDeviceGetName' "$ask" 'probe_next nvmlShutdown' "$ask" "fork $ask"
+    reached nvmlDeviceGetMemoryBusWidth $((1 + 3)) $((1 + 3 + 3))
+}
+
 @test "NVML's keys can be skipped by the names that a report prints" {
     same PROPCACHE_SKIP=NVML_CLOCK_SM ask-nvml init 'repeat 5 max_clock 0 1; max_clock 0 2'
     reached nvmlDeviceGetMaxClockInfo 6
