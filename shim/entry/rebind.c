@@ -81,11 +81,6 @@ static void rebind_from(unsigned position)
     }
 }
 
-static bool holds(const struct object *object, void *address)
-{
-    return object_segment(object, address);
-}
-
 /* The loader relocates all objects of one dlopen before it initialises the first. So the first
  * call serves them all, also those that make no call. */
 void rebind_new_objects(const void *caller)
@@ -98,7 +93,7 @@ void rebind_new_objects(const void *caller)
     unsigned first = !done ? 0 : now.loads - done < now.count ? now.count - (now.loads - done) : 1;
     /* A new caller is inside dlopen, and holds the loader's lock. One that came with the program
      * does not, and the new objects may be those that another thread is still relocating. */
-    if (done && !object_find_from(first, holds, (void *)caller, NULL))
+    if (done && !object_at_from(first, caller, NULL))
         return;
     loads_done = now.loads;
     int saved_errno = errno;

@@ -120,9 +120,14 @@ bool object_has_data_at(const struct object *object, const void *address)
     return segment && !(segment->p_flags & PF_X);
 }
 
+bool object_at_from(unsigned position, const void *address, struct object *found)
+{
+    return object_find_from(position, holds, (void *)address, found);
+}
+
 bool object_at(const void *address, struct object *found)
 {
-    return object_find(holds, (void *)address, found);
+    return object_at_from(0, address, found);
 }
 
 bool address_is_ours(const void *address)

@@ -25,6 +25,7 @@ bool object_find(object_test *test, void *argument, struct object *found);
 bool object_find_from(unsigned position, object_test *test, void *argument, struct object *found);
 
 bool object_at(const void *address, struct object *found);
+bool object_at_from(unsigned position, const void *address, struct object *found);
 
 /* This library, without a search. It is good for reading tables, and has no path or range. */
 struct object our_object(void);
@@ -38,7 +39,7 @@ const void *object_table(const struct object *object, ElfW(Sxword) tag);
 size_t object_number(const struct object *object, ElfW(Sxword) tag);
 const char *object_string(const struct object *object, size_t offset);
 
-/* The object that the loader would take for this DT_NEEDED name. */
+/* The first object that has this as its path, its file's name or its soname. */
 bool object_named(const char *name, struct object *found);
 bool object_answers_to(const struct object *object, const char *name);
 

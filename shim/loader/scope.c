@@ -3,7 +3,10 @@
  * is plain. Only otherwise is the loader asked, which takes its lock and clears dlerror. */
 #include "scope.h"
 
+#include "dependency.h"
 #include "next.h"
+
+#include <string.h>
 
 enum { SCOPE_LIMIT = 256 }; /* how many of a caller's dependencies are searched */
 
@@ -19,17 +22,20 @@ struct search {
     struct object caller_object;
     struct definition first, local;
     bool wants_variables, permanent, ambiguous;
-    bool is_hidden; /* an object before this library has a definition */
+    bool is_hidden;  /* an object before this library has a definition */
+    bool is_partial; /* some of the caller's dependencies could not be searched */
 };
 
+/* An object is loaded under the name by which it was first needed. */
 static bool brought_in(const struct object *parent, void *argument)
 {
     const struct object *child = argument;
-    struct object first_of_name;
+    struct object dependency;
     const char *need;
     for (unsigned i = 0; parent->position < child->position && (need = object_need(parent, i)); i++)
-        if (object_answers_to(child, need) && object_named(need, &first_of_name) &&
-            first_of_name.position == child->position)
+        if ((object_answers_to(child, need) ||
+             (strchr(need, '$') && object_answers_to(child, basename(need)))) &&
+            dependency_of(parent, need, &dependency) && dependency.position == child->position)
             return true;
     return false;
 }
@@ -67,7 +73,7 @@ static bool has_position(const struct object *object, void *position)
 }
 
 /* Breadth first, as the loader does. */
-static struct definition local_definition(const struct object *caller, const struct search *search)
+static struct definition local_definition(const struct object *caller, struct search *search)
 {
     unsigned queue[SCOPE_LIMIT] = {root_of(*caller).position}, count = 1;
     struct object object, dependency;
@@ -77,14 +83,18 @@ static struct definition local_definition(const struct object *caller, const str
             return definition;
         const char *need;
         for (unsigned i = 0; count < SCOPE_LIMIT && (need = object_need(&object, i)); i++) {
-            if (!object_named(need, &dependency))
+            if (!dependency_of(&object, need, &dependency)) {
+                search->is_partial = true;
                 continue;
+            }
             unsigned seen = 0;
             while (seen < count && queue[seen] != dependency.position)
                 seen++;
             if (seen == count)
                 queue[count++] = dependency.position;
         }
+        search->is_partial |= count == SCOPE_LIMIT || object_number(&object, DT_FILTER) ||
+                              object_number(&object, DT_AUXILIARY);
     }
     return (struct definition){0};
 }
@@ -177,10 +187,13 @@ struct first_binding scope_bind(const struct object *object, const char *name, c
         if (!found.address || search.first.object.position < object->position)
             found = search.first;
     } else if (has_rival) {
+        struct definition likeliest = found.address ? found : search.first;
         found = global_definition(&search);
         is_global = found.address;
         if (!is_global)
             found = local_definition(object, &search);
+        if (!found.address && search.is_partial)
+            found = likeliest;
     }
     return (struct first_binding){
         .address = found.address,

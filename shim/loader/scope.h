@@ -13,7 +13,8 @@ struct resolution scope_resolve(const void *caller, const char *name, const char
                                 const char *library);
 
 /* What the loader would have given to a reference of an object that it has just relocated: a
- * function, a variable or NULL. It may ask the loader, so the list of objects must not be held. */
+ * function, a variable or NULL. In doubt, any definition is taken to be in the object's scope.
+ * It may ask the loader, so the list of objects must not be held. */
 struct first_binding {
     void *address;
     bool is_variable;
