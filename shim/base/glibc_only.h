@@ -4,6 +4,11 @@
  * NULL there instead. The library does not start under musl, so none of these is called. */
 #pragma once
 
+/* On 64-bit systems these only rename functions, to names such as fcntl64. musl lacks those, and an
+ * old glibc some of them. */
+#undef _FILE_OFFSET_BITS
+#undef _TIME_BITS
+
 #ifndef __ASSEMBLER__
 
 __asm__(".weak __register_atfork, backtrace");

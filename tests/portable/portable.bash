@@ -8,7 +8,8 @@ HERE=$ROOT/tests/portable
 
 # A distribution's flags, less the one for branch protection, which depends on the processor.
 HARDENING='-O2 -Werror -fstack-protector-strong -Werror=format-security'
-HARDENED=(CPPFLAGS='-Wdate-time -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3' 'LDFLAGS=-Wl,-z,relro,-z,now')
+HARDENED=(CPPFLAGS='-Wdate-time -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64'
+    'LDFLAGS=-Wl,-z,relro,-z,now')
 
 # symbols AWK-CONDITION: those of the library's dynamic symbols, with their versions.
 symbols() {
