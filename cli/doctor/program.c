@@ -160,7 +160,7 @@ static void check_privileges(struct program *program, int file, const struct sta
         found(program, format("%s, so the loader ignores LD_PRELOAD for other users", privilege));
 }
 
-static const char *search_path(const char *name)
+const char *search_path(const char *name)
 {
     const char *list = getenv("PATH");
     if (strchr(name, '/'))

@@ -16,5 +16,8 @@ struct program {
     int runtime_version; /* 0 if unknown */
 };
 
-/* Searches PATH as a shell does, and follows a script to its interpreter. */
+/* As a shell does. Returns the name itself if it is not found. */
+const char *search_path(const char *name);
+
+/* Searches PATH, and follows a script to its interpreter. */
 const struct program *inspect_program(const char *name);

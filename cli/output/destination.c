@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "output/permissions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +11,7 @@
 #include <linux/magic.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -19,17 +21,19 @@ static const char *directory_of(const char *path)
     return dirname(format("%s", path));
 }
 
-/* Unlike realpath, follows a link to a file that is yet to be made. Returns NULL for a name of a
- * descriptor, such as /dev/fd/3. */
-static const char *follow_links(const char *path)
+/* Unlike realpath, follows a link to a file that is yet to be made. For a name such as /dev/fd/3
+ * it sets `descriptor`, and returns NULL. */
+static const char *follow_links(const char *path, int *descriptor)
 {
     enum { MOST_LINKS = 40 };
     char target[PATH_MAX];
     ssize_t length;
     for (int i = 0; i < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0; i++) {
         struct statfs system;
-        if (statfs(directory_of(path), &system) == 0 && system.f_type == PROC_SUPER_MAGIC)
+        if (statfs(directory_of(path), &system) == 0 && system.f_type == PROC_SUPER_MAGIC) {
+            *descriptor = (int)strtol(basename(format("%s", path)), NULL, 10);
             return NULL;
+        }
         path = *target == '/' ? format("%.*s", (int)length, target)
                               : format("%s/%.*s", directory_of(path), (int)length, target);
     }
@@ -59,9 +63,24 @@ static bool is_open_as(int descriptor, const struct stat *file)
            other.st_ino == file->st_ino;
 }
 
+/* One that is at the start of old contents, as after `3<>file`, would leave their end behind. */
+static bool is_written_as_log(int descriptor, const struct stat *file)
+{
+    int flags = fcntl(descriptor, F_GETFL);
+    return is_open_as(descriptor, file) && (flags & O_ACCMODE) != O_RDONLY &&
+           (flags & O_APPEND || lseek(descriptor, 0, SEEK_CUR) == file->st_size);
+}
+
+static bool stream_through(struct destination *destination, int descriptor)
+{
+    destination->way = STREAMED; /* from where the program stops printing */
+    return dup3(descriptor, destination->file, O_CLOEXEC) >= 0;
+}
+
 bool open_destination(struct destination *destination, const char *path)
 {
-    const char *followed = follow_links(path);
+    int named = -1;
+    const char *followed = follow_links(path, &named);
     int file = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
     *destination = (struct destination){followed ? followed : path, file, REPLACED};
     struct stat status;
@@ -74,10 +93,10 @@ bool open_destination(struct destination *destination, const char *path)
         return true;
     }
     for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++)
-        if (standard != file && is_open_as(standard, &status)) {
-            destination->way = STREAMED; /* from where the program stops printing */
-            return dup3(standard, file, O_CLOEXEC) >= 0;
-        }
+        if (is_open_as(standard, &status))
+            return stream_through(destination, standard);
+    if (named != file && is_written_as_log(named, &status))
+        return stream_through(destination, named);
     if (!followed || status.st_nlink > 1)
         destination->way = OVERWRITTEN;
     return true;
@@ -91,23 +110,13 @@ static bool write_all(int file, const char *text, size_t size)
     return true;
 }
 
-static bool copy_owner_and_mode(int file, const char *path)
-{
-    struct stat old, new;
-    if (stat(path, &old) != 0 || fstat(file, &new) != 0)
-        return errno == ENOENT;
-    bool same_owner = old.st_uid == new.st_uid &&old.st_gid == new.st_gid;
-    return (same_owner || fchown(file, old.st_uid, old.st_gid) == 0) &&
-           (old.st_mode == new.st_mode || fchmod(file, old.st_mode & 0777) == 0);
-}
-
 static bool replace(const char *path, const char *text, size_t size)
 {
     const char *name;
     int file = create_beside(path, &name);
     if (file < 0)
         return false;
-    bool done = copy_owner_and_mode(file, path) && write_all(file, text, size) &&
+    bool done = copy_permissions(file, path) && write_all(file, text, size) &&
                 (fsync(file) == 0 || errno == EINVAL) && rename(name, path) == 0;
     int error = errno;
     close(file);
@@ -138,9 +147,10 @@ static bool fill_file(const struct destination *destination, const char *text, s
     if (destination->way == REPLACED) {
         if (replace(destination->path, text, size))
             return true;
-        /* The directory is closed to us, the file is another user's, or it is a mount point. */
+        /* The directory is closed to us, the file's permissions are not ours to give, or it is a
+         * mount point. */
         bool is_pinned = errno == EACCES || errno == EROFS || errno == EPERM || errno == EINVAL ||
-                         errno == EBUSY;
+                         errno == EBUSY || errno == ENOTSUP;
         if (!is_pinned || destination->file < 0)
             return false;
     }

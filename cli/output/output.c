@@ -2,9 +2,12 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "common/record_format.h"
+#include "doctor/program.h"
 #include "output/destination.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,20 +24,34 @@ static _Noreturn void fail_to_write(const struct output *output)
     fail("cannot write %s: %s", output->name, strerror(errno));
 }
 
-/* A report must not take the place of the program or the record that it is of. */
-static void refuse_operand(const struct options *options)
+static bool is_record(const char *path)
+{
+    char magic[sizeof RECORD_MAGIC] = "";
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_read = pread(file, magic, sizeof magic - 1, 0) > 0;
+    close(file);
+    return is_read && strcmp(magic, RECORD_MAGIC) == 0;
+}
+
+/* A report must not take the place of the program that it is of, nor of any record. */
+static void refuse_input(const struct options *options)
 {
     struct stat output, operand;
+    if (stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
+        return;
     const char *name = options->operands ? options->operands[0] : NULL;
-    if (name && (options->command == REPORT || strchr(name, '/')) && stat(name, &operand) == 0 &&
-        stat(options->output, &output) == 0 && S_ISREG(output.st_mode) &&
+    if (name && stat(options->command == REPORT ? name : search_path(name), &operand) == 0 &&
         output.st_dev == operand.st_dev && output.st_ino == operand.st_ino)
         fail("cannot write %s: it is what the report is of", options->output);
+    if (is_record(options->output))
+        fail("cannot write %s: it is a record", options->output);
 }
 
 static void open_draft(struct output *output, const struct options *options)
 {
-    refuse_operand(options);
+    refuse_input(options);
     output->name = options->output;
     struct draft *draft = output->draft = allocate(sizeof *draft);
     if (!open_destination(&draft->destination, options->output) ||

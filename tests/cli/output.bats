@@ -38,6 +38,30 @@ left_no_draft() {
     refuses "it is what the report is of" report --output records/only.propcache records/only.propcache
 }
 
+@test "nor of a program that is found through PATH, or of any record" {
+    mkdir bin
+    cp "$SHARED" bin/app
+    for command in profile doctor; do
+        PATH=$PWD/bin:$PATH refuses "it is what the report is of" "$command" --output bin/app app
+    done
+    cmp bin/app "$SHARED"
+    forge only row count=1
+    cp records/only.propcache before
+    refuses "it is a record" report --output records/only.propcache records
+    refuses "it is a record" profile --output records/only.propcache true
+    cmp before records/only.propcache
+}
+
+@test "with standard descriptors closed, no message lands in the file, and the program finds them closed" {
+    echo old >kept
+    for closed in '2>&-' '>&- 2>&-' '<&- >&- 2>&-'; do
+        plain bash -c '"$0" profile --output kept -- ./records '"$closed" "$PROPCACHE"
+        [[ $status == 126 && $(<kept) == old ]]
+    done
+    plain bash -c '"$0" profile --output kept -- test ! -e /dev/fd/0 -a ! -e /dev/fd/2 <&- 2>&-' "$PROPCACHE"
+    [[ $status == 0 && $(<kept) == *"No query was seen"* ]]
+}
+
 @test "a report that is too large for the limit on files leaves the old one" {
     echo old >kept
     echo old >linked
@@ -81,7 +105,24 @@ left_no_draft() {
         propcache profile --output "$path" -- "$SHARED" properties
     done
     [[ -L records/link && -L dangling && $(stat --format %a private made) == $'600\n640' ]]
-    is_report private && is_report made && is_report twin
+    for file in private made twin; do
+        is_report "$file"
+    done
+}
+
+@test "a replaced file keeps its access list and attributes, and takes none from its directory" {
+    need python3 python3
+    mkdir shared
+    echo old | tee listed >shared/unlisted
+    chmod 640 shared/unlisted
+    python3 "$BATS_TEST_DIRNAME/access_list.py" grant listed shared || skip "no access lists here"
+    local before
+    before=$(python3 "$BATS_TEST_DIRNAME/access_list.py" show listed shared/unlisted)
+    for file in listed shared/unlisted; do
+        propcache profile --output "$file" -- "$SHARED" properties
+        is_report "$file"
+    done
+    diff <(echo "$before") <(python3 "$BATS_TEST_DIRNAME/access_list.py" show listed shared/unlisted)
 }
 
 @test "a writable file in a directory that is not, or a mount point, is written in place" {
@@ -103,7 +144,18 @@ left_no_draft() {
         { "$0" profile --output /dev/fd/7 "$1" properties && cat /dev/fd/7 >through; } 7>opened' \
         "$PROPCACHE" "$SHARED"
     [[ $status == 0 && -p pipe && -c /dev/null ]]
-    is_report piped && is_report through
+    is_report piped
+    is_report through
+}
+
+@test "a descriptor's file keeps what was written through it, or before it was opened to append" {
+    for script in 'echo earlier >log; exec 3>>log' 'exec 3>log; echo earlier >&3'; do
+        plain bash -c "$script"'; "$0" profile --output /dev/fd/3 true; echo later >&3' "$PROPCACHE"
+        [[ $(<log) == $'earlier\n'*"No query was seen"*$'\nlater' ]]
+    done
+    seq --format 'old %g' 5000 >log
+    plain bash -c '"$0" profile --output /dev/fd/3 "$1" properties 3<>log' "$PROPCACHE" "$SHARED"
+    is_report log
 }
 
 @test "a log that the program prints to keeps what is in it" {
