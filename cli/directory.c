@@ -64,13 +64,22 @@ static bool suits_mapped_records(const char *directory)
     return statfs(directory, &disk) == 0 && record_can_be_mapped(&disk) && has_room(directory);
 }
 
-/* A mapped record has every call, even of a process that ends with _exit or is killed. */
+static bool has_plenty_of_room(const char *directory)
+{
+    struct statfs disk;
+    return statfs(directory, &disk) == 0 && record_has_plenty_of_room(&disk);
+}
+
+/* A mapped record has every call, even of a process that ends with _exit or is killed. But a
+ * container's /dev/shm is small, and the program may need all of it. */
 static const char *temporary_parent(void)
 {
     const char *chosen = getenv("TMPDIR");
     if (chosen && *chosen)
         return chosen;
-    return !suits_mapped_records("/tmp") && suits_mapped_records("/dev/shm") ? "/dev/shm" : "/tmp";
+    bool shm_is_better = !suits_mapped_records("/tmp") && suits_mapped_records("/dev/shm") &&
+                         (has_plenty_of_room("/dev/shm") || !has_room("/tmp"));
+    return shm_is_better ? "/dev/shm" : "/tmp";
 }
 
 const char *choose_record_directory(const char *wanted, bool needed)

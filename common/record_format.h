@@ -12,15 +12,21 @@
 
 #define RECORD_MAGIC "propcache record"
 #define RECORD_SUFFIX ".propcache"
-#define RECORD_LOSS_PREFIX ".unrecorded-"
+
+/* A link with this prefix marks a loss. It has the records' suffix, so that it goes when they go.
+ */
+#define RECORD_LOSS_PREFIX "unrecorded-"
 
 enum {
     RECORD_VERSION = 2,
     RECORD_FIRST_SIZE = 16 * 1024,
+    RECORD_USUAL_SIZE = 64 * 1024, /* the first size where a disk has plenty of room */
     RECORD_LARGEST_SIZE = 64 * 1024 * 1024,
     RECORD_FRAMES = 32,
     RECORD_PYTHON_FRAMES = 8,
     RECORD_EXCERPT = 32,
+    RECORD_LOSS_SECONDS =
+        60,           /* a mark that nobody has touched for longer may be an earlier run's */
     RECORD_NONE = -1, /* no device, rank, stack or module */
 };
 
@@ -31,6 +37,7 @@ enum record_flags {
     RECORD_IS_COPY = 1,     /* counted in memory, and written out from time to time */
     RECORD_LACKS_SITES = 2, /* a site or a stack found no room */
     RECORD_HAS_USER = 4,    /* `uid` is known */
+    RECORD_LACKS_CALLS = 8, /* the process or a forked child could not record everything */
 };
 
 struct record_header {

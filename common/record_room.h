@@ -33,13 +33,25 @@ static inline bool record_leaves_enough(uint64_t total, uint64_t free, uint64_t 
     return is_unlimited || free >= taken + (total / 4 < enough ? total / 4 : enough);
 }
 
+static inline uint64_t record_block_size(const struct statfs *disk)
+{
+    return disk->f_frsize ? disk->f_frsize : disk->f_bsize;
+}
+
+/* Whether records and the program are unlikely to compete for the disk. */
+static inline bool record_has_plenty_of_room(const struct statfs *disk)
+{
+    enum { PLENTY = 1024 * 1024 * 1024 };
+    return disk->f_blocks == 0 || disk->f_bavail * record_block_size(disk) >= PLENTY;
+}
+
 /* Returns 0 if a record of `size` bytes may grow to `new_size`, and else an errno. */
 static inline int record_room(const struct statfs *disk, uint64_t size, uint64_t new_size)
 {
     enum { ENOUGH_BYTES = 64 * 1024 * 1024, ENOUGH_FILES = 1024 };
     if (!record_size_is_allowed(new_size))
         return EFBIG;
-    uint64_t block = disk->f_frsize ? disk->f_frsize : disk->f_bsize;
+    uint64_t block = record_block_size(disk);
     bool has_room = record_leaves_enough(disk->f_blocks * block, disk->f_bavail * block,
                                          new_size - size, ENOUGH_BYTES) &&
                     (size || record_leaves_enough(disk->f_files, disk->f_ffree, 1, ENOUGH_FILES));

@@ -163,12 +163,17 @@ static void add_difference(struct source *source, const struct record_mismatch *
         };
 }
 
-/* Whether a process of the same run has left the mark that it could not record everything. */
+/* Whether a process of the same run has left the mark that it could not record everything. A run
+ * that has no name is known only by its process group, whose number is used again. */
 static bool run_lost_queries(const struct record *record, const char *path)
 {
-    const char *mark = record->text + record->header.loss_mark;
+    const struct record_header *header = &record->header;
+    const char *mark = record->text + header->loss_mark;
     struct stat status;
-    return *mark && lstat(format("%.*s%s", (int)(basename(path) - path), path, mark), &status) == 0;
+    if (!*mark || lstat(format("%.*s%s", (int)(basename(path) - path), path, mark), &status) != 0)
+        return false;
+    return record->text[header->run] || record->text[header->batch_job] ||
+           status.st_mtime >= header->started_ns / 1000000000 - RECORD_LOSS_SECONDS;
 }
 
 void profile_add_gap(struct profile *profile, const char *reason)
@@ -193,7 +198,7 @@ void profile_add(struct profile *profile, const struct record *record, const cha
         profile_add_gap(profile, "some processes ran in another mode than verify");
     profile->mode = settings.mode;
 
-    if (run_lost_queries(record, path))
+    if (record->header.flags & RECORD_LACKS_CALLS || run_lost_queries(record, path))
         profile_add_gap(profile, "a process could not make its record");
 
     struct source source = {profile, record, calloc(1 + record->counts[ENTRY_ROW], sizeof(void *)),

@@ -31,9 +31,15 @@ struct run {
     bool may_be_several; /* it has no id, and there was a time when none of its processes ran */
 };
 
+static bool is_loss_mark(const struct dirent *file)
+{
+    return fnmatch(RECORD_LOSS_PREFIX "????????????????" RECORD_SUFFIX, file->d_name, 0) == 0 &&
+           file->d_type != DT_REG;
+}
+
 static int is_record(const struct dirent *file)
 {
-    return fnmatch("*" RECORD_SUFFIX, file->d_name, 0) == 0;
+    return fnmatch("*" RECORD_SUFFIX, file->d_name, 0) == 0 && !is_loss_mark(file);
 }
 
 static bool *is_listed(struct map *names, const char *name)
@@ -190,8 +196,7 @@ static bool has_loss_mark(const char *path)
 {
     DIR *directory = opendir(path);
     const struct dirent *file = NULL;
-    while (directory && (file = readdir(directory)) &&
-           !starts_with(file->d_name, RECORD_LOSS_PREFIX))
+    while (directory && (file = readdir(directory)) && !is_loss_mark(file))
         ;
     bool found = file;
     if (directory)

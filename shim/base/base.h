@@ -39,6 +39,19 @@ INLINE uint64_t mix(uint64_t hash, uint64_t number)
     return hash ^ hash >> 29;
 }
 
+/* By words, because a Python stack has many long paths. */
+INLINE uint64_t mix_text(uint64_t hash, const char *text)
+{
+    size_t length = __builtin_strlen(text), at = 0;
+    for (uint64_t bytes; at + sizeof bytes <= length; at += sizeof bytes) {
+        __builtin_memcpy(&bytes, text + at, sizeof bytes);
+        hash = mix(hash, bytes);
+    }
+    for (; at < length; at++)
+        hash = mix(hash, (unsigned char)text[at]);
+    return mix(hash, length);
+}
+
 /* Fibonacci hashing: the top `bits` bits spread consecutive numbers evenly. */
 INLINE size_t spread(uint64_t number, unsigned bits)
 {

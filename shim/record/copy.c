@@ -24,14 +24,23 @@ bool copy_write(struct record *source)
     __atomic_store_n(&source->header->seen_ns, clock_ns(CLOCK_REALTIME), __ATOMIC_RELAXED);
     int error = file_write(source->parts, source->header->size, sizeof *source->header);
     bool is_first_or_last = !due_ns || source->header->exited;
-    bool may_pass = (error == EMFILE || error == ENFILE) && !is_first_or_last;
-    if (error && !may_pass)
+    if (error && (is_first_or_last || !file_lacks_descriptor(error)))
         run_warn_of_loss(error);
     int64_t end = now_ns(), pause = (end - start) * PAUSE_PER_WRITE;
     due_ns = end + (pause > LEAST_PAUSE ? pause : LEAST_PAUSE);
     due_sample = samples + samples / 4;
     errno = saved_errno;
     return !error;
+}
+
+bool copy_write_mismatch(struct record *source)
+{
+    if (copy_write(source))
+        return true;
+    int saved_errno = errno;
+    file_flag_loss(); /* which a later write takes back */
+    errno = saved_errno;
+    return false;
 }
 
 static bool is_due(void)

@@ -6,6 +6,9 @@
 /* Writes it out now, and returns false if that fails. The caller holds the lock. */
 bool copy_write(struct record *source);
 
+/* The same for a mismatch, without which the record must not pass for whole. */
+bool copy_write_mismatch(struct record *source);
+
 /* Writes it out if enough has happened, or enough time has passed. */
 void copy_write_if_due(bool after_sample);
 

@@ -28,17 +28,19 @@ struct record *entries_open(const char *host)
     struct record *new = memory_take(sizeof *new);
     if (!new)
         return NULL;
-    void *bytes = NULL;
-    int error = *file_directory ? file_create(host, RECORD_FIRST_SIZE, &bytes) : 0;
+    struct file_part first = {.size = RECORD_FIRST_SIZE};
+    int error = *file_directory ? file_create(host, &first) : 0;
     if (error) {
         run_warn_of_loss(error);
-        *file_directory = '\0'; /* forked children need not try */
+        if (!file_lacks_descriptor(error))
+            *file_directory = '\0'; /* forked children need not try */
     }
-    new->home = bytes ? HOME_MAPPED : *file_directory ? HOME_COPIED : HOME_MEMORY;
-    new->header = bytes ? bytes : private_memory(RECORD_FIRST_SIZE);
+    new->home = first.bytes ? HOME_MAPPED : *file_directory && !error ? HOME_COPIED : HOME_MEMORY;
+    first.bytes = first.bytes ? first.bytes : private_memory(first.size);
+    new->header = (struct record_header *)first.bytes;
     new->pid = getpid();
     new->size = sizeof *new->header;
-    new->parts[new->part_count++] = (struct file_part){(char *)new->header, 0, RECORD_FIRST_SIZE};
+    new->parts[new->part_count++] = first;
     return new->header ? new : NULL;
 }
 
@@ -97,9 +99,12 @@ static bool make_room(struct record *into, uint32_t size, uint32_t alignment)
     }
     fill_up_to(into, capacity(into));
     int saved_errno = errno, error = grow(into);
-    if (error && into->home != HOME_MEMORY)
+    /* Without a descriptor the next entry tries again. Until then new queries count as "other". */
+    into->is_full = error && !file_lacks_descriptor(error);
+    if (into->is_full && into->home != HOME_MEMORY) {
+        into->header->flags |= RECORD_LACKS_CALLS;
         run_warn_of_loss(error);
-    into->is_full = error;
+    }
     errno = saved_errno;
     return !error;
 }

@@ -16,7 +16,8 @@ struct record {
     struct record_header *header;
     enum record_home home;
     int pid;
-    atomic_bool is_full; /* no entry can be added; read without the lock */
+    atomic_bool is_full;        /* no entry can be added; read without the lock */
+    atomic_bool lacks_mismatch; /* one could not be written out; read without the lock */
     uint32_t size;
     _Atomic uint32_t counts[ENTRY_KINDS]; /* read without the lock */
     struct text *texts;

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/futex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,9 @@ char file_directory[PATH_MAX];
 static char path[PATH_MAX + 128];
 static struct stat identity;
 
+/* The start of the file, or until a forked child has one, of its parent's. NULL if not mapped. */
+static struct record_header *shared_header;
+
 void file_prepare(void)
 {
     /* A path that is cut short here is too long for a file's name to follow, and so is refused. */
@@ -30,10 +34,14 @@ void file_prepare(void)
              (int)settings.record_length, settings.record);
 }
 
-/* "DIR/." must exist. The command's temporary one must not come back after it is removed. */
+bool file_directory_must_exist(void)
+{
+    return strcmp(strrchr(file_directory, '/') ?: "", "/.") == 0;
+}
+
 static void make_directories(void)
 {
-    if (strcmp(strrchr(file_directory, '/') ?: "", "/.") == 0)
+    if (file_directory_must_exist())
         return;
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
@@ -93,27 +101,41 @@ static int reserve_and_map(int file, size_t size, size_t new_size, void **mappin
     return 0;
 }
 
-static int set_up(int file, size_t size, void **mapping)
+/* Only the kernel touches it. By this mapping the command also knows that the process still runs.
+ */
+static void *map_out_of_reach(int file)
+{
+    void *start = mmap(NULL, 1, PROT_NONE, MAP_SHARED, file, 0);
+    if (start != MAP_FAILED)
+        return start;
+    (void)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0);
+    return NULL;
+}
+
+static int set_up(int file, struct file_part *first)
 {
     struct statfs disk = {0};
     if (!identify(file, &identity))
         return errno;
     fstatfs(file, &disk); /* a disk that does not tell is taken to have room */
+    /* After setuid or chroot it can no longer grow. */
+    bool is_ample = record_has_plenty_of_room(&disk) && record_size_is_allowed(RECORD_USUAL_SIZE);
+    size_t size = is_ample ? RECORD_USUAL_SIZE : RECORD_FIRST_SIZE;
     int error = record_room(&disk, 0, size);
     if (error)
         return error;
     fchmod(file, S_IRUSR);
-    error = record_can_be_mapped(&disk) ? reserve_and_map(file, 0, size, mapping) : EOPNOTSUPP;
-    if (error != EOPNOTSUPP)
+    void *bytes = NULL;
+    error = record_can_be_mapped(&disk) ? reserve_and_map(file, 0, size, &bytes) : 0;
+    if (error && error != EOPNOTSUPP)
         return error;
-    /* Never touched. By this mapping the command knows that the process still runs. */
-    (void)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0);
+    shared_header = bytes ? bytes : map_out_of_reach(file);
+    *first = (struct file_part){bytes, 0, size};
     return 0;
 }
 
-int file_create(const char *host, size_t size, void **mapping)
+int file_create(const char *host, struct file_part *first)
 {
-    *mapping = NULL;
     if (snprintf(path, sizeof path, "%s/%s-%d-XXXXXX" RECORD_SUFFIX, file_directory, host,
                  getpid()) >= PATH_MAX)
         return ENAMETOOLONG;
@@ -121,7 +143,7 @@ int file_create(const char *host, size_t size, void **mapping)
     int file = mkostemps(path, strlen(RECORD_SUFFIX), O_CLOEXEC);
     if (file < 0)
         return errno;
-    int error = set_up(file, size, mapping);
+    int error = set_up(file, first);
     close(file);
     if (error)
         file_remove();
@@ -131,6 +153,18 @@ int file_create(const char *host, size_t size, void **mapping)
 void file_remove(void)
 {
     unlink(path);
+}
+
+/* A store of our own could be a SIGBUS on a full disk. This one is made by the kernel, which
+ * returns an error instead. It wakes nobody. */
+void file_flag_loss(void)
+{
+    if (!shared_header || mprotect(shared_header, 1, PROT_READ | PROT_WRITE) != 0)
+        return;
+    uint32_t *flags = &shared_header->flags;
+    syscall(SYS_futex, flags, FUTEX_WAKE_OP_PRIVATE, 0, NULL, flags,
+            FUTEX_OP(FUTEX_OP_OR, RECORD_LACKS_CALLS, FUTEX_OP_CMP_EQ, 0));
+    syscall(SYS_msync, shared_header, 1L, MS_SYNC); /* for readers on other machines */
 }
 
 int file_grow(size_t size, size_t new_size, void **mapping)

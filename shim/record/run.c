@@ -9,12 +9,17 @@
 #include "record.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+enum { MARK_SIZE = sizeof RECORD_LOSS_PREFIX + 16 + sizeof RECORD_SUFFIX };
 
 char record_run[RUN_NAME_SIZE];
 
@@ -68,38 +73,47 @@ void record_tell_of_bad_setting(void)
     tell_command("was started with a bad setting");
 }
 
-static uint64_t mix_text(uint64_t hash, const char *text)
-{
-    for (; *text; text++)
-        hash = mix(hash, (unsigned char)*text);
-    return mix(hash, 0);
-}
-
 /* A run that has no name is a job, or else what a shell started with one command line. */
 const char *run_loss_mark(void)
 {
-    static char name[32];
+    static char name[MARK_SIZE];
     if (*name)
         return name;
     uint64_t hash = mix_text(1, record_run);
     if (!*record_run)
         hash = *job_of_scheduler() ? mix_text(hash, job_of_scheduler()) : mix(hash, getpgrp());
-    snprintf(name, sizeof name, RECORD_LOSS_PREFIX "%016" PRIx64, hash);
+    snprintf(name, sizeof name, RECORD_LOSS_PREFIX "%016" PRIx64 RECORD_SUFFIX, hash);
     return name;
+}
+
+enum mark { MARK_MADE, MARK_RECENT, MARK_OLD, MARK_REFUSED, MARK_NOT_WANTED };
+
+/* A link takes no descriptor and no block, and of all who try only one can make it. Its time is
+ * that of the latest loss. */
+static enum mark leave_mark(const char *reason)
+{
+    static char path[PATH_MAX + MARK_SIZE]; /* threads' stacks may be small */
+    snprintf(path, sizeof path, "%s/%s", file_directory, run_loss_mark());
+    if (symlink(reason, path) == 0)
+        return MARK_MADE;
+    if (errno != EEXIST)
+        return errno == ENOENT && file_directory_must_exist() ? MARK_NOT_WANTED : MARK_REFUSED;
+    struct stat status = {0};
+    syscall(SYS_newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW);
+    utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
+    return time(NULL) - status.st_mtime > RECORD_LOSS_SECONDS ? MARK_OLD : MARK_RECENT;
 }
 
 void run_warn_of_loss(int error)
 {
     static bool is_known; /* to forked children too */
+    file_flag_loss();     /* there may be no right to leave a mark, as after setuid */
     if (is_known)
         return;
     is_known = true;
-    static char mark[PATH_MAX + 32]; /* threads' stacks may be small */
-    snprintf(mark, sizeof mark, "%s/%s", file_directory, run_loss_mark());
-    /* A link takes no descriptor and no block, and of all who try only one can make it. */
     const char *reason = record_strerror(error);
-    bool is_first = symlink(reason, mark) == 0, is_later = !is_first && errno == EEXIST;
+    enum mark mark = leave_mark(reason);
     bool command_will_tell = tell_command("could not make its record");
-    if (is_first || (!is_later && !command_will_tell))
+    if (mark == MARK_MADE || (!command_will_tell && (mark == MARK_OLD || mark == MARK_REFUSED)))
         say("cannot keep a record in %.300s: %s", file_directory, reason);
 }

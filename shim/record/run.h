@@ -4,5 +4,5 @@
 /* The name, in the records' directory, that tells of a loss. These two need the lock. */
 const char *run_loss_mark(void);
 
-/* Tells the command and later reports, and warns unless another process of the run has. */
+/* Tells the command and later reports, and warns unless another process of the run just has. */
 void run_warn_of_loss(int error);

@@ -148,13 +148,6 @@ static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
     return index;
 }
 
-static uint64_t mix_text(uint64_t hash, const char *text)
-{
-    unsigned text_hash;
-    HASH_VALUE(text, strlen(text), text_hash);
-    return mix(hash, text_hash);
-}
-
 void record_load_unwinder(void)
 {
     int saved_errno = errno;
@@ -235,9 +228,11 @@ void sites_add_mismatch(const struct tally *tally, struct record_mismatch *misma
     mismatch->stack = present_stack();
     if (!lock_take())
         return;
-    if (record->counts[ENTRY_MISMATCH] < MOST_MISMATCHES &&
-        entries_add(record, ENTRY_MISMATCH, mismatch, sizeof *mismatch))
-        copy_write(record); /* the process may not live to its next sample */
+    if (record->counts[ENTRY_MISMATCH] < MOST_MISMATCHES) {
+        entries_add(record, ENTRY_MISMATCH, mismatch, sizeof *mismatch);
+        if (!copy_write_mismatch(record)) /* the process may not live to its next sample */
+            record->lacks_mismatch = true;
+    }
     lock_release();
 }
 

@@ -37,7 +37,7 @@ static struct tally *add(struct tally_key key, const struct subject *subject, bo
     struct tally *tally = tally_find(key);
     if (tally)
         return tally;
-    if (record->is_full || !(tally = memory_take(sizeof *tally)))
+    if (record->is_full)
         return &tallies->other;
     unsigned flags = function_rows[subject->function].flags;
     flags |= settings.hold_nvml && flags & HOLD_SPARES ? ANSWERED : 0;
@@ -52,7 +52,7 @@ static struct tally *add(struct tally_key key, const struct subject *subject, bo
                                         (flags & INITIALISES ? ROW_INITIALISES : 0),
                                .thread = thread_number(key.thread)};
     struct record_row *row = entries_add(record, ENTRY_ROW, &first, sizeof first);
-    if (!row)
+    if (!row || !(tally = memory_take(sizeof *tally)))
         return &tallies->other;
     *tally = (struct tally){.key = key,
                             .next = *tally_bucket(tallies, key),

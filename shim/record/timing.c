@@ -239,8 +239,6 @@ void timing_compare(struct timing *timing, bool live, enum record_value_kind kin
     if (!timing->tally || timing->record != record || (status == 0 && are_equal(cached, real)))
         return;
     live &= status == 0; /* an error in place of an answer is no mere change */
-    if (!live && (settings.stats == STATS_ON || record->home == HOME_MEMORY))
-        stats_tell_of_mismatch(tally_function(timing->tally), timing->tally->row);
     struct record_row *row = timing->tally->row;
     uint64_t *counter = live ? &row->changes : &row->mismatches;
     if (__atomic_fetch_add(counter, 1, __ATOMIC_RELAXED) == 0 && record->home != HOME_MEMORY) {
@@ -250,4 +248,7 @@ void timing_compare(struct timing *timing, bool live, enum record_value_kind kin
                            status ? (struct excerpt){"", 0} : real);
         sanitizer_resume();
     }
+    if (!live &&
+        (settings.stats == STATS_ON || record->home == HOME_MEMORY || record->lacks_mismatch))
+        stats_tell_of_mismatch(tally_function(timing->tally), row);
 }

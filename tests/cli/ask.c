@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -123,6 +124,26 @@ STEP clear_environment(void)
     clearenv();
 }
 
+STEP become_nobody(void)
+{
+    if (setuid(65534) != 0)
+        abort();
+}
+
+/* The first time no descriptor is left, and the second time they are back. */
+STEP toggle_descriptors(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_cur ? 0 : limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+STEP quit(void)
+{
+    _exit(0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -138,6 +159,9 @@ int main(int argc, char **argv)
                  {"everywhere", ask_everywhere},
                  {"every-attribute", ask_everything},
                  {"clear-environment", clear_environment},
+                 {"setuid", become_nobody},
+                 {"descriptors", toggle_descriptors},
+                 {"_exit", quit},
                  {"change-clock", change_clock},
                  {"change-count", change_count}};
     for (int i = 1; i < argc; i++) {

@@ -50,9 +50,9 @@ build_monitor() {
 @test "a record is read-only, also after it has grown, and emptying it is refused" {
     for disk in LD_PRELOAD= "$AS_NFS"; do
         without_privilege "$disk" "$PROPCACHE" run --record records -- sh -c \
-            '"$0" every-attribute; ! truncate -s 0 records/* && ! cp /dev/null records/*' "$STATIC"
+            '"$0" everywhere; ! truncate -s 0 records/* && ! cp /dev/null records/*' "$STATIC"
         [[ $status == 0 && $(stat --format %a records/*) == 400 ]]
-        (($(stat --format %s records/*) > 16384))
+        (($(stat --format %s records/*) > 65536))
         rm -f records/*
     done
 }
@@ -88,6 +88,88 @@ CROWD='for _ in {1..70}; do "$1" 1 count; done; head -c 200000 /dev/zero >disk/o
     [[ $(<counts) == $'1\n0\n1' ]]
     propcache report --budget 100% records
     [[ $status == 125 && $output == *"could not record"* ]]
+}
+
+# loses [NAME=VALUE...]: a process finds no room for its record.
+loses() {
+    preloaded "$@" PROPCACHE_RECORD=records sh -c 'ulimit -f 8; "$0" count' "$STATIC"
+}
+
+@test "what removes the records removes the mark of a loss too" {
+    for run in nightly ''; do
+        loses PROPCACHE_RUN=$run
+        [[ $(warnings) == 1 ]]
+        rm records/*.propcache
+        loses PROPCACHE_RUN=$run
+        [[ $(warnings) == 1 ]]
+        rm records/*.propcache
+        [[ -z $(ls -A records) ]]
+    done
+}
+
+@test "an old mark neither fails a later run that has no name, nor keeps it quiet" {
+    plain bash -c 'lose() { (ulimit -f 8; LD_PRELOAD=$2 PROPCACHE_RECORD=records "$1" count); }
+        lose "$@"; find records -type l -exec touch --no-dereference --date yesterday {} +
+        LD_PRELOAD=$2 PROPCACHE_RECORD=records "$1" count
+        "$0" report --budget 100% records >/dev/null; echo $?
+        lose "$@"; lose "$@"
+        "$0" report --budget 100% records >/dev/null; echo $?' "$PROPCACHE" "$STATIC" "$LIBRARY"
+    [[ $output == $'0\n125' && $(warnings) == 2 ]]
+}
+
+@test "an old mark still counts for a run that has a name" {
+    loses PROPCACHE_RUN=long
+    find records -type l -exec touch --no-dereference --date yesterday {} +
+    preloaded PROPCACHE_RUN=long PROPCACHE_RECORD=records "$STATIC" count
+    propcache report --budget 100% records
+    ((status == 125))
+}
+
+@test "processes that outlive the command's directory say nothing" {
+    preloaded PROPCACHE_RECORD=removed/. "$STATIC" count
+    [[ $status == 0 && -z $stderr && ! -e removed ]]
+}
+
+@test "a record grows again once there are descriptors, and the run passes" {
+    map_records
+    json verify --record records -- "$STATIC" count descriptors everywhere descriptors every-attribute every-attribute
+    [[ $status == 0 && -z $stderr ]]
+    holds 'call("cuDeviceGetAttribute"; "WARP_SIZE").count == 2'
+}
+
+need_setuid() {
+    setpriv --reuid 65534 true 2>/dev/null || skip "may not change the user here"
+}
+
+@test "on a large disk a usual record needs no growth, which setuid would prevent" {
+    need_setuid
+    on_disk tmpfs 2048 '"$0" verify --record disk -- "$1" count setuid every-attribute every-attribute' "$STATIC"
+    [[ $status == 0 && $(warnings) == 0 ]]
+}
+
+@test "a process that can write neither its record nor a mark tells its mismatches, and no report passes" {
+    need_setuid
+    chmod 755 records
+    for ending in '' _exit; do
+        plain "$AS_NFS $LIBRARY" PROPCACHE_MODE=verify PROPCACHE_RECORD=records \
+            "$STATIC" count setuid change-count count $ending
+        contains "$stderr" "mismatch: "
+        propcache report records
+        [[ $status == 125 && $output == *"not seen whole"* ]]
+        rm -f records/*
+    done
+}
+
+@test "on NFS a mismatch that finds no descriptor is not lost" {
+    plain "$AS_NFS" "$PROPCACHE" verify -- "$STATIC" count descriptors change-count count _exit
+    [[ $status == 125 && $stderr == *"mismatch: "* ]]
+    plain "$AS_NFS" "$PROPCACHE" verify -- "$STATIC" count descriptors change-count count descriptors
+    [[ $status == 1 && $stderr != *"not seen whole"* ]]
+}
+
+@test "on NFS a program that ends with _exit passes" {
+    plain "$AS_NFS" "$PROPCACHE" verify -- "$STATIC" 1000 count _exit
+    ((status == 0))
 }
 
 @test "recording leaves a disk's last inodes too" {
@@ -166,19 +248,26 @@ survives_full() {
     mkfifo go
     for disk in '' "$PROGRAMS/other_disk.so"; do
         rm -f records/* served
-        plain bash -c 'LD_PRELOAD=$1 PROPCACHE_RECORD=records "$0" count wait every-attribute <go >served &
+        plain bash -c 'LD_PRELOAD=$1 PROPCACHE_RECORD=records "$0" count wait everywhere <go >served &
             exec 4>go
             until grep -qs ready served; do sleep 0.05; done
             echo mine >other; mv -f other records/*; exec 4>&-; wait $!' "$STATIC" "$LIBRARY $disk"
-        [[ $status == 0 && $(cat records/*) == mine ]]
+        [[ $status == 0 && $(find records -type f -exec cat {} +) == mine ]]
     done
 }
 
-@test "temporary records go to /dev/shm if they could not be mapped in /tmp" {
-    on_disk tmpfs 64 'exec 5<"$0" 6<"$1"; mount --bind disk /dev/shm && mount -t ramfs none /tmp &&
+# with_shm MEGABYTES: prints the temporary directory, where records cannot be mapped in /tmp.
+with_shm() {
+    on_disk tmpfs "$1" 'exec 5<"$0" 6<"$1"; mount --bind disk /dev/shm && mount -t ramfs none /tmp &&
         cp /dev/fd/5 /tmp/propcache && cp /dev/fd/6 /tmp/libpropcache.so &&
         env -u TMPDIR /tmp/propcache profile -- printenv PROPCACHE_RECORD' "$LIBRARY"
+}
+
+@test "temporary records go to /dev/shm if they could not be mapped in /tmp, unless it is small" {
+    with_shm 2048
     [[ $output == /dev/shm/propcache-* ]]
+    with_shm 64
+    [[ $output == /tmp/propcache-* ]]
 }
 
 @test "a clean program with MemorySanitizer stays clean" {
