@@ -72,6 +72,14 @@ load host
     [[ $output == $'constructor: set\ncuInit: NULL' ]]
 }
 
+@test "each local library has a C++ inline variable of its own" {
+    need g++ g++
+    cd "$BATS_TEST_TMPDIR"
+    g++ -std=c++17 -shared -fPIC -o first.so "$BATS_TEST_DIRNAME/names/inline.cpp"
+    cp first.so second.so
+    differs $'NULL\nset' $'NULL\nNULL' "$HOSTS/names/names-plain" ./first.so fill ./second.so fill
+}
+
 @test "a frozen clock keeps a live value, unless the monotonic clock is left alone" {
     need faketime faketime
     local frozen=(PROPCACHE_MAX_AGE=20ms faketime -f '2030-01-01 00:00:00' ask-driver init)
