@@ -205,9 +205,10 @@ void profile_add(struct profile *profile, const struct record *record, const cha
                             calloc(1 + record->counts[ENTRY_STACK], sizeof(void *))};
     if (!source.queries || !source.origins)
         fail("out of memory");
+    /* A mismatch is written out before its call is counted. */
     for (uint32_t row = 0; row < record->counts[ENTRY_ROW]; row++)
-        source.queries[row] =
-            record->rows[row].count ? add_row(profile, record, &record->rows[row]) : NULL;
+        if (record->rows[row].count || record->rows[row].mismatches)
+            source.queries[row] = add_row(profile, record, &record->rows[row]);
     add_sites(&source);
     for (uint32_t i = 0; i < record->counts[ENTRY_MISMATCH]; i++)
         add_difference(&source, &record->mismatches[i]);

@@ -160,6 +160,20 @@ need_setuid() {
     done
 }
 
+@test "a child that loses the right to make a record flags its parent's" {
+    need_setuid
+    map_records
+    preloaded PROPCACHE_RECORD=records "$SHARED" count setuid fork count
+    propcache report --budget 100% records
+    [[ $status == 125 && $output == *"not seen whole"* ]]
+}
+
+@test "a mismatch counts though it was written out before its call was counted" {
+    forge only row function=query count=5 row function=query count=0 mismatches=1
+    propcache report records
+    ((status == 1))
+}
+
 @test "on NFS a mismatch that finds no descriptor is not lost" {
     plain "$AS_NFS" "$PROPCACHE" verify -- "$STATIC" count descriptors change-count count _exit
     [[ $status == 125 && $stderr == *"mismatch: "* ]]

@@ -27,7 +27,7 @@ static const struct field {
     TEXT(header, run), TEXT(header, job), TEXT(header, user), NUMERIC(header, program),
     NUMERIC(entry, kind), NUMERIC(entry, size),
     TEXT(row, function), TEXT(row, attribute), NUMERIC(row, device), NUMERIC(row, flags),
-    NUMERIC(row, thread), NUMERIC(row, count), NUMERIC(row, repeats), NUMERIC(row, timed),
+    NUMERIC(row, thread), NUMERIC(row, count), NUMERIC(row, repeats), NUMERIC(row, mismatches), NUMERIC(row, timed),
     NUMERIC(row, time_ns), NUMERIC(row, saved_ns),
     NUMERIC(site, row), NUMERIC(site, stack), NUMERIC(site, count), NUMERIC(site, time_ns),
     NUMERIC(stack, depth), NUMERIC(stack, frames[0].module), NUMERIC(stack, frames[0].offset),
