@@ -39,4 +39,17 @@ $(BUILD)/include/cuda_runtime_names.h: $(HEADERS)
 bench-report: all fakes $(BUILD)/tests/cli/ask-static ## time reports of 1,000 and 10,000 records
 	BUILD=$(BUILD) bench/report.sh
 
+JAX ?= $(DEPS)/jax
+
+$(DEPS)/jax:
+	@$(FETCH) wheels $@ 'jax==0.10.2' 'jaxlib==0.10.2' ml_dtypes numpy opt_einsum scipy
+
+$(BUILD)/bench/jax_asker.so: bench/jax_asker.c | fakes $(HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -shared -fPIC -o $@ $< $(BUILD)/fakes/libcuda.so.1
+
+.PHONY: bench-jax-report
+bench-jax-report: all $(BUILD)/bench/jax_asker.so $(JAX) ## time the report of a JAX program
+	BUILD=$(BUILD) JAX=$(JAX) bench/jax_report.sh
+
 -include $(CLI_OBJECTS:.o=.d)

@@ -109,7 +109,7 @@ const char *runtime_entry_at(Elf *elf, uint64_t address)
         struct bytes name = bytes_at(elf, start + at + LEA_SIZE + int32_at(code.at + at + 2));
         if (name.size > MAX_NAME && memchr(name.at, 0, MAX_NAME) &&
             is_runtime_entry((const char *)name.at))
-            return holds_static_runtime(elf) ? intern((const char *)name.at) : NULL;
+            return intern((const char *)name.at);
     }
     return NULL;
 }

@@ -12,7 +12,7 @@ bool is_runtime_entry(const char *function);
 bool is_runtime_code(const char *function, const char *file);
 
 /* These two need no symbols. The second gives the public function that `address` seems to be in,
- * or NULL; a caller that holds the same name for a message looks just the same. */
+ * or NULL; any function that holds the same name for a message looks just the same. */
 bool holds_static_runtime(Elf *elf);
 const char *runtime_entry_at(Elf *elf, uint64_t address);
 

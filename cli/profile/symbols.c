@@ -1,6 +1,7 @@
 #include "profile/symbols.h"
 
 #include "base/text.h"
+#include "profile/ranges.h"
 #include "profile/runtime.h"
 
 #include <dwarf.h>
@@ -17,6 +18,9 @@
 struct module {
     const char *path;
     Dwfl_Module *symbols; /* NULL if they cannot be trusted */
+    struct ranges names, units;
+    Dwarf_Addr unit_bias;
+    enum { NOT_SOUGHT, ABSENT, PRESENT } static_runtime;
     struct map frames;
 };
 
@@ -113,26 +117,62 @@ static void unfold_inlined(struct frame *frame, Dwarf_Die *unit, Dwarf_Addr addr
     free(scopes);
 }
 
-static void look_up(struct frame *frame, Dwfl_Module *module, Dwarf_Addr address)
+/* Of aliases, a global one is taken before a weak one, and that before a local one. */
+static void index_names(struct module *module)
+{
+    for (int i = 1, count = dwfl_module_getsymtab(module->symbols); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name =
+            dwfl_module_getsym_info(module->symbols, i, &symbol, &start, NULL, NULL, NULL);
+        if (!name || !*name || !symbol.st_size || symbol.st_shndx == SHN_UNDEF)
+            continue;
+        int type = GELF_ST_TYPE(symbol.st_info), binding = GELF_ST_BIND(symbol.st_info);
+        uint64_t strength = binding == STB_GLOBAL ? 2 : binding == STB_WEAK;
+        if (type != STT_OBJECT && type != STT_TLS)
+            ranges_add(&module->names, (struct range){start, start + symbol.st_size, name,
+                                                      strength << 32 | (count - i)});
+    }
+    ranges_sort(&module->names);
+}
+
+/* From the units themselves, because clang writes no table of their ranges. Code that the linker
+ * discarded starts at 0. */
+static void index_units(struct module *module)
+{
+    Dwarf_Die *unit = NULL;
+    Dwarf_Addr base, start, end;
+    for (uint64_t order = UINT64_MAX;
+         (unit = dwfl_module_nextcu(module->symbols, unit, &module->unit_bias)); order--)
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+            if (start && start < end)
+                ranges_add(&module->units, (struct range){start, end, unit, order});
+    ranges_sort(&module->units);
+}
+
+static const char *seeming_entry(struct module *module, Dwarf_Addr address)
 {
     Dwarf_Addr bias;
-    GElf_Off offset;
-    GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    if (name && offset < symbol.st_size)
-        frame->place.function = readable(name);
-    else
-        frame->seeming_entry = runtime_entry_at(dwfl_module_getelf(module, &bias), address);
+    Elf *elf = dwfl_module_getelf(module->symbols, &bias);
+    const char *entry = runtime_entry_at(elf, address);
+    if (entry && module->static_runtime == NOT_SOUGHT) /* that reads the whole file */
+        module->static_runtime = holds_static_runtime(elf) ? PRESENT : ABSENT;
+    return module->static_runtime == PRESENT ? entry : NULL;
+}
 
-    /* Unit by unit, because clang writes no table of address ranges. */
-    Dwarf_Die *unit = dwfl_module_nextcu(module, NULL, &bias);
-    while (unit && dwarf_haspc(unit, address - bias) <= 0)
-        unit = dwfl_module_nextcu(module, unit, &bias);
-    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
+static void look_up(struct frame *frame, struct module *module, Dwarf_Addr address)
+{
+    frame->place.function = readable(ranges_find(&module->names, address));
+    if (!frame->place.function)
+        frame->seeming_entry = seeming_entry(module, address);
+
+    address -= module->unit_bias;
+    Dwarf_Die *unit = (Dwarf_Die *)ranges_find(&module->units, address);
+    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address) : NULL;
     int number;
     if (line && dwarf_lineno(line, &number) == 0) {
         set_line(&frame->place, unit, dwarf_linesrc(line, NULL, NULL), number);
-        unfold_inlined(frame, unit, address - bias);
+        unfold_inlined(frame, unit, address);
     }
 }
 
@@ -141,15 +181,20 @@ const struct frame *resolve_frame(struct map *modules, const char *path, const c
 {
     const char *key[] = {intern(path), intern(build_id)};
     struct module *module = map_at(modules, key, sizeof key, sizeof *module);
-    if (!module->path)
+    if (!module->path) {
         *module = (struct module){.path = key[0], .symbols = open_symbols(path, build_id)};
+        if (module->symbols) {
+            index_names(module);
+            index_units(module);
+        }
+    }
 
     uint64_t call = return_address - (return_address > 0); /* the next line may start there */
     struct frame *frame = map_at(&module->frames, &call, sizeof call, sizeof *frame);
     if (!frame->place.module) {
         frame->place = (struct place){.module = module->path, .offset = call};
         if (module->symbols)
-            look_up(frame, module->symbols, call);
+            look_up(frame, module, call);
     }
     return frame;
 }
