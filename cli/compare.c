@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "launch.h"
 #include "output/data.h"
@@ -99,7 +100,7 @@ static const char *sentence(const struct comparison *result)
 static void write_table(const struct output *output, const struct comparison *result)
 {
     double longest = fmax(result->series[WITHOUT].median, result->series[WITH].median);
-    struct grid grid = {.alignment = "lrrrrrb"};
+    struct grid grid = {.alignment = "lrrrrrb", .ornaments = "6", .spares = "5413"};
     GRID_ROW(&grid, "cache", "runs", "median", "spread", "fastest", "slowest", "");
     for (int kind = 0; kind < KINDS; kind++) {
         const struct series *series = &result->series[kind];
@@ -151,6 +152,20 @@ static char **uncached_environment(void)
     return copy;
 }
 
+/* The program may write to the terminal too, so each step is a line of its own. */
+static void announce(const struct options *options, const struct comparison *result)
+{
+    const struct series *series = result->series;
+    double spent_ns = 0;
+    for (int i = 0; i < result->runs; i++)
+        spent_ns += series[WITHOUT].runs[i].wall_ns + series[WITH].runs[i].wall_ns;
+    double left_ns = result->runs ? spent_ns / result->runs * (options->runs - result->runs) : 0;
+    if (result->runs == 0)
+        warning("starting the first of %d runs", KINDS * options->runs);
+    else if (left_ns > 1e9)
+        warning("about %s to go", duration(left_ns));
+}
+
 /* Returns the signal that cut the runs short, or 0. */
 static int alternate(const struct options *options, struct comparison *result)
 {
@@ -162,6 +177,8 @@ static int alternate(const struct options *options, struct comparison *result)
 
     for (; result->runs < options->runs; result->runs++)
         for (int kind = 0; kind < KINDS; kind++) {
+            if (kind == WITHOUT && is_watched())
+                announce(options, result);
             if (input_start >= 0)
                 lseek(STDIN_FILENO, input_start, SEEK_SET);
             struct outcome run = run_program(options->operands, kind == WITH ? environ : uncached);

@@ -57,10 +57,9 @@ static const char *on_program(const struct program *program)
 
 static void write_probe(const struct output *output, const struct probe *probe)
 {
-    write_text(output, BOLD, probe->vendor);
-    write_text(output, PLAIN, format(" (%s)", probe->library));
-    write_line(output, YELLOW, *probe->fault ? format(": %s", probe->fault) : "");
-    struct grid grid = {.alignment = "llrl"};
+    write_titled_line(output, probe->vendor, *probe->fault ? YELLOW : PLAIN,
+                      format(" (%s)%s%s", probe->library, *probe->fault ? ": " : "", probe->fault));
+    struct grid grid = {.alignment = "nnrl", .spares = "3"};
     GRID_ROW(&grid, "function", "", "one call");
     for (const struct timing *at = probe->timings; at < probe->timings + probe->count; at++)
         GRID_ROW(&grid, at->function, at->detail,

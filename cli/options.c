@@ -2,16 +2,20 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/width.h"
 #include "common/settings.h"
 
 #include <argp.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum key {
     FORMAT = 256,
     OUTPUT,
+    TOP,
+    CHAINS,
     RECORD,
     MAX_AGE,
     SKIP,
@@ -27,7 +31,8 @@ enum key {
 #define WRITES (BIT(FORMAT) | BIT(OUTPUT))
 #define CHECKS (BIT(BUDGET) | BIT(STRICT))
 #define CACHES (BIT(MAX_AGE) | BIT(SKIP) | BIT(HOLD_NVML))
-#define RECORDS (WRITES | CACHES | BIT(RECORD) | CHECKS | BIT(STATS))
+#define SHOWS (BIT(TOP) | BIT(CHAINS))
+#define RECORDS (WRITES | SHOWS | CACHES | BIT(RECORD) | CHECKS | BIT(STATS))
 
 static const struct {
     const char *name;
@@ -37,7 +42,7 @@ static const struct {
     [PROFILE] = {"profile", RECORDS},
     [VERIFY] = {"verify", RECORDS},
     [COMPARE] = {"compare", WRITES | CACHES | BIT(RUNS)},
-    [REPORT] = {"report", WRITES | CHECKS | BIT(WHICH_RUN)},
+    [REPORT] = {"report", WRITES | SHOWS | CHECKS | BIT(WHICH_RUN)},
     [DOCTOR] = {"doctor", WRITES},
 };
 
@@ -47,6 +52,8 @@ static const char *const formats[] = {"table", "json", "csv", "folded"};
 static const struct argp_option option_table[] = {
     {"format", FORMAT, "FORMAT", 0, "table (the default), json, csv or folded", 0},
     {"output", OUTPUT, "FILE", 0, "write the report to FILE; - is stdout", 0},
+    {"top", TOP, "N", 0, "show N rows of each table", 0},
+    {"chains", CHAINS, NULL, 0, "show each site's whole chains of callers", 0},
     {"record", RECORD, "DIR", 0, "keep each process's record in DIR", 0},
     {"max-age", MAX_AGE, "TIME", 0, "how long a value that can change is kept (1s)", 0},
     {"skip", SKIP, "LIST", 0, "functions and attributes never to cache", 0},
@@ -149,6 +156,10 @@ static void parse_option(struct parser *parser, enum key key, const char *value)
         options->format = parse_format(typed);
     else if (key == OUTPUT)
         options->output = value;
+    else if (key == TOP)
+        options->top = parse_count(key, typed);
+    else if (key == CHAINS)
+        options->chains = true;
     else if (key == RECORD)
         options->record = value;
     else if (key == MAX_AGE)
@@ -196,6 +207,10 @@ static void check(const struct parser *parser)
             fail("--%s does not apply to %s", option->name, name);
     if (options->format == FOLDED && (options->command == COMPARE || options->command == DOCTOR))
         fail("%s has no stacks to fold; use table, json or csv", name);
+    if (options->top && options->format != TABLE)
+        fail("--top is for tables; %s has every row", formats[options->format]);
+    if (options->chains && options->format == CSV)
+        fail("csv has no place for --chains; use table, json or folded");
     if (!options->operands[0] && options->command == REPORT)
         fail("report needs a directory of records: propcache report DIR");
     if (!options->operands[0] && options->command != DOCTOR)
@@ -217,6 +232,20 @@ static error_t parse(int key, char *value, struct argp_state *state)
     return 0;
 }
 
+/* Only a variable tells argp the width, and the program must not inherit it. Returns whether it was
+ * set. */
+static bool narrow_help(void)
+{
+    enum { ARGP_WIDTH = 80, LEAST_WIDTH = 40 };
+    int width = terminal_width(STDOUT_FILENO);
+    if (width >= ARGP_WIDTH || getenv("ARGP_HELP_FMT"))
+        return false;
+    width = width < LEAST_WIDTH ? LEAST_WIDTH : width;
+    return setenv("ARGP_HELP_FMT",
+                  format("rmargin=%d,long-opt-col=2,opt-doc-col=20,usage-indent=4", width - 1),
+                  true) == 0;
+}
+
 struct options parse_options(int argc, char **argv)
 {
     struct parser parser = {
@@ -224,9 +253,12 @@ struct options parse_options(int argc, char **argv)
             .argv = argv, .operands = allocate(2 * sizeof(char *)), .budget = -1, .runs = 5}};
     const struct argp argp = {option_table, parse, usage, help, NULL, NULL, NULL};
     argp_err_exit_status = EXIT_OWN_FAILURE;
+    bool narrowed = narrow_help();
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &parser);
+    if (narrowed)
+        unsetenv("ARGP_HELP_FMT");
     check(&parser);
-    parser.options.wants_report = parser.given & (WRITES | CHECKS | BIT(STATS));
+    parser.options.wants_report = parser.given & (WRITES | SHOWS | CHECKS | BIT(STATS));
     parser.options.is_strict = parser.given & BIT(STRICT);
     return parser.options;
 }

@@ -15,10 +15,17 @@ struct options {
     const char *output, *record;
     bool wants_report; /* an option asks for one, which matters to `run` */
     double budget;     /* a share of the wall time; negative if there is none */
+    int runs;          /* compare: how many of each kind */
+    int run;           /* report: which of the directory's runs, from 1 */
+    int top;           /* rows of each table; 0 for the usual numbers */
+    bool chains;       /* sites come with all their callers */
     bool is_strict;
-    int runs; /* compare: how many of each kind */
-    int run;  /* report: which of the directory's runs, from 1 */
 };
+
+static inline bool needs_whole_stacks(const struct options *options)
+{
+    return options->chains || options->format == FOLDED;
+}
 
 /* Exits on a mistake. --max-age and --skip go into the environment, where the library looks. */
 struct options parse_options(int argc, char **argv);

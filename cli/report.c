@@ -9,7 +9,7 @@ int report_command(const struct options *options)
     struct profile profile = {
         .mode = MODE_PROFILE,
         .check = check_asked_for(options),
-        .tracer.folds = options->format == FOLDED,
+        .tracer.chains = needs_whole_stacks(options),
         .why_empty = "no process that records there has made one",
     };
     add_run_by_number(&profile, options->operands[0], options->run);

@@ -97,7 +97,7 @@ int run_command(const struct options *options)
 
     struct profile profile = {.mode = settings.mode,
                               .check = check_asked_for(options),
-                              .tracer.folds = options->format == FOLDED};
+                              .tracer.chains = needs_whole_stacks(options)};
     if (!directory) {
         int status = run_program(options->operands, environ).status;
         return status ? pass_on(status) : profile.check ? EXIT_OWN_FAILURE : EXIT_SUCCESS;

@@ -23,7 +23,7 @@ enum {
     RECORD_USUAL_SIZE = 64 * 1024, /* the first size where a disk has plenty of room */
     RECORD_LARGEST_SIZE = 64 * 1024 * 1024,
     RECORD_FRAMES = 32,
-    RECORD_PYTHON_FRAMES = 8,
+    RECORD_PYTHON_FRAMES = 32,
     RECORD_EXCERPT = 32,
     RECORD_LOSS_SECONDS =
         60,           /* a mark that nobody has touched for longer may be an earlier run's */
@@ -118,6 +118,7 @@ struct record_frame {
     uint32_t offset; /* of the return address, as an address in the module's ELF file */
 };
 
+/* One without a file stands for frames that were left out. */
 struct record_python_frame {
     record_text function, file;
     uint32_t line;

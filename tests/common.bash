@@ -12,6 +12,8 @@ FAKES=$BUILD/fakes
 # The user's own settings must not reach a test, nor a real driver take the fake's place.
 unset "${!PROPCACHE_@}" "${!FAKE_@}" LD_PRELOAD
 export LD_LIBRARY_PATH=$FAKES
+shopt -u checkwinsize
+export COLUMNS=10000 # nothing is wrapped or cut, unless a test is about that
 
 # fail MESSAGE...
 fail() {

@@ -26,8 +26,10 @@ static struct map strings;
 void *allocate(size_t size)
 {
     struct block *block = calloc(1, sizeof *block + size);
-    if (!block)
-        fail("out of memory");
+    if (!block) {
+        fputs("propcache: out of memory\n", stderr); /* `fail` would allocate */
+        exit(EXIT_OWN_FAILURE);
+    }
     block->next = blocks;
     blocks = block;
     return block->bytes;

@@ -1,6 +1,8 @@
 #include "base/text.h"
 
 #include "base/memory.h"
+#include "base/progress.h"
+#include "base/width.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -8,6 +10,7 @@
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 void warning(const char *pattern, ...)
 {
@@ -16,7 +19,13 @@ void warning(const char *pattern, ...)
     va_start(arguments, pattern);
     vsnprintf(line, sizeof line, pattern, arguments);
     va_end(arguments);
-    fprintf(stderr, "propcache: %s\n", printable(line, ""));
+    /* In one write, so that the messages of several ranks do not tear each other. */
+    const char *text = "";
+    for (const char **part = wrap(format("propcache: %s", line), terminal_width(STDERR_FILENO), 2);
+         *part; part++)
+        text = format("%s%s\n", text, *part);
+    progress_clear();
+    fputs(text, stderr);
 }
 
 /* The length of the UTF-8 character at `at`, or 0 if there is none. */

@@ -9,7 +9,7 @@
 /* The command's own exit statuses, as with env(1). */
 enum { EXIT_CHECK_FAILED = 1, EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN, EXIT_NOT_FOUND };
 
-/* One line on stderr. */
+/* One message on stderr, wrapped to its width. */
 void warning(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 #define fail_with(status, ...) (warning(__VA_ARGS__), exit(status))
 #define fail(...) fail_with(EXIT_OWN_FAILURE, __VA_ARGS__)

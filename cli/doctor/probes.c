@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "common/settings.h"
 #include "doctor/stopwatch.h"
@@ -259,6 +260,7 @@ static _Noreturn void probe_in_child(const struct vendor *vendor, struct probe *
 static void probe_vendor(const struct vendor *vendor, struct probe *probe)
 {
     *probe = (struct probe){.vendor = vendor->name};
+    progress("timing %s", vendor->name);
     int status = 0;
     pid_t child = fork();
     if (child == 0)
@@ -283,5 +285,6 @@ struct probe **probe_vendors(void)
     struct probe **probes = allocate((COUNT(vendors) + 1) * sizeof(void *));
     for (size_t i = 0; i < COUNT(vendors); i++)
         probe_vendor(&vendors[i], probes[i] = &shared[i]);
+    progress_clear();
     return probes;
 }

@@ -23,6 +23,11 @@ json_t *json_whole(double number)
     return json_integer(whole(number));
 }
 
+json_t *json_count(uint64_t count)
+{
+    return json_integer(count > INT64_MAX ? INT64_MAX : (json_int_t)count);
+}
+
 json_t *json_optional(json_int_t number)
 {
     return number < 0 ? json_null() : json_integer(number);

@@ -4,6 +4,7 @@
 #include "output/output.h"
 
 #include <jansson.h>
+#include <stdint.h>
 
 enum { JSON_VERSION = 1 };
 
@@ -15,6 +16,7 @@ struct field {
 json_t *json_fields(const struct field *fields, size_t count);
 json_t *json_text(const char *text); /* any bytes; null for NULL or "" */
 json_t *json_whole(double number);
+json_t *json_count(uint64_t count);
 json_t *json_optional(json_int_t number); /* null if negative */
 
 /* Writes and frees the document. CSV has a line for each object in `array`, and the `columns`

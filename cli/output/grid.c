@@ -1,63 +1,128 @@
 #include "output/grid.h"
 
 #include "base/text.h"
+#include "base/width.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
-enum { BAR_WIDTH = 12 };
+enum { BAR_WIDTH = 12, GAP = 2, READABLE_WIDTH = 24, LEAST_WIDTH = 4 };
+
+struct row {
+    const char *cells[GRID_COLUMNS];
+    const char *note; /* in place of the cells */
+};
+
+struct layout {
+    const char *alignment;
+    int widths[GRID_COLUMNS]; /* 0 if the column is left out */
+};
+
+static struct row *new_row(struct grid *grid)
+{
+    size_t number = map_size(&grid->rows);
+    return map_at(&grid->rows, &number, sizeof number, sizeof(struct row));
+}
 
 void grid_row(struct grid *grid, const char *const cells[GRID_COLUMNS])
 {
-    size_t number = map_size(&grid->rows);
-    const char **row = map_at(&grid->rows, &number, sizeof number, GRID_COLUMNS * sizeof *row);
+    struct row *row = new_row(grid);
     for (int column = 0; column < GRID_COLUMNS; column++)
-        row[column] = printable(cells[column] ? cells[column] : "", "");
+        row->cells[column] = printable(cells[column] ? cells[column] : "", "");
 }
 
-static int width_of(const char *text)
+void grid_note(struct grid *grid, const char *text)
 {
-    int width = 0;
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
-    return width;
+    new_row(grid)->note = text;
 }
 
-static int column_width(const char **const *rows, int column)
+static int column_width(struct row *const *rows, int column)
 {
     int width = 0;
     for (size_t row = 1; rows[row]; row++)
-        width = (int)fmax(width, width_of(rows[row][column]));
-    return width ? (int)fmax(width, width_of(rows[0][column])) : 0;
+        if (!rows[row]->note)
+            width = (int)fmax(width, width_of(rows[row]->cells[column]));
+    return width ? (int)fmax(width, width_of(rows[0]->cells[column])) : 0;
+}
+
+static int total_width(const struct layout *layout)
+{
+    int total = 0;
+    for (int column = 0; column < GRID_COLUMNS; column++)
+        total += layout->widths[column] ? GAP + layout->widths[column] : 0;
+    return total;
+}
+
+/* Takes from the widest name or command until it all fits, or none is wider than `least`. */
+static struct layout narrowed(struct layout layout, int width, int least)
+{
+    for (int excess = total_width(&layout) - width; excess > 0; excess--) {
+        int *widest = &least;
+        for (int column = 0; layout.alignment[column]; column++)
+            if (strchr("nc", layout.alignment[column]) && layout.widths[column] > *widest)
+                widest = &layout.widths[column];
+        if (widest == &least)
+            break;
+        --*widest;
+    }
+    return layout;
+}
+
+static void leave_out(struct layout *layout, const char *columns, int width, int least)
+{
+    for (; columns && *columns; columns++) {
+        struct layout cut = narrowed(*layout, width, least);
+        if (total_width(&cut) > width)
+            layout->widths[*columns - '0'] = 0;
+    }
+}
+
+static struct layout lay_out(const struct grid *grid, struct row *const *rows, int width)
+{
+    struct layout layout = {grid->alignment};
+    for (int column = 0; grid->alignment[column]; column++)
+        layout.widths[column] = column_width(rows, column);
+    leave_out(&layout, grid->ornaments, width, INT_MAX);
+    leave_out(&layout, grid->spares, width, READABLE_WIDTH);
+    leave_out(&layout, "987654321", width, LEAST_WIDTH);
+    return narrowed(layout, width, LEAST_WIDTH);
+}
+
+static void write_row(const struct output *output, const struct layout *layout,
+                      const struct row *row, bool is_heading)
+{
+    int owed = 0; /* spaces, written only if text follows */
+    for (int column = 0; layout->alignment[column]; column++) {
+        int width = layout->widths[column];
+        if (!width)
+            continue;
+        char alignment = layout->alignment[column];
+        const char *cell = alignment == 'n' && !is_heading ? shorten_name(row->cells[column], width)
+                                                           : keep_start(row->cells[column], width);
+        int padding = width - width_of(cell), before = alignment == 'r' ? padding : 0;
+        owed += GAP + before;
+        if (*cell) {
+            fprintf(output->file, "%*s", owed, "");
+            write_text(output, is_heading ? DIM : alignment == 'b' ? CYAN : PLAIN, cell);
+            owed = 0;
+        }
+        owed += padding - before;
+    }
+    fputc('\n', output->file);
 }
 
 void write_grid(const struct output *output, const struct grid *grid)
 {
     if (map_size(&grid->rows) < 2)
         return;
-    const char ***rows = map_values(&grid->rows, NULL);
-    int widths[GRID_COLUMNS];
-    for (int column = 0; column < GRID_COLUMNS; column++)
-        widths[column] = column_width(rows, column);
-
-    for (size_t row = 0; rows[row]; row++) {
-        int owed = 0; /* spaces, written only if text follows */
-        for (int column = 0; column < GRID_COLUMNS && grid->alignment[column]; column++) {
-            if (!widths[column])
-                continue;
-            const char *cell = rows[row][column];
-            char alignment = grid->alignment[column];
-            int padding = widths[column] - width_of(cell), before = alignment == 'r' ? padding : 0;
-            owed += 2 + before;
-            if (*cell) {
-                fprintf(output->file, "%*s", owed, "");
-                write_text(output, row == 0 ? DIM : alignment == 'b' ? CYAN : PLAIN, cell);
-                owed = 0;
-            }
-            owed += padding - before;
-        }
-        fputc('\n', output->file);
-    }
+    struct row **rows = map_values(&grid->rows, NULL);
+    struct layout layout = lay_out(grid, rows, output->width);
+    for (struct row **row = rows; *row; row++)
+        if ((*row)->note)
+            write_line(output, DIM, format("%*s%s", GRID_NOTE_INDENT, "", (*row)->note));
+        else
+            write_row(output, &layout, *row, row == rows);
     fputc('\n', output->file);
 }
 

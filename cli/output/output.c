@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/width.h"
 #include "common/record_format.h"
 #include "doctor/program.h"
 #include "output/destination.h"
@@ -61,7 +62,8 @@ static void open_draft(struct output *output, const struct options *options)
 
 struct output open_output(const struct options *options, FILE *standard)
 {
-    struct output output = {standard, "the report", options->format, false};
+    struct output output = {standard, "the report", options->format, .top = options->top,
+                            .chains = options->chains};
     if (options->output && strcmp(options->output, "-") == 0)
         output.file = stdout;
     else if (options->output)
@@ -73,6 +75,7 @@ struct output open_output(const struct options *options, FILE *standard)
     int descriptor = output.draft ? output.draft->destination.file : fileno(output.file);
     output.colour = isatty(descriptor) && !(no_colour && *no_colour) &&
                     !(terminal && strcmp(terminal, "dumb") == 0);
+    output.width = terminal_width(descriptor);
     return output;
 }
 
@@ -99,6 +102,19 @@ void write_text(const struct output *output, enum style style, const char *text)
 
 void write_line(const struct output *output, enum style style, const char *text)
 {
-    write_text(output, style, text);
-    fputc('\n', output->file);
+    write_titled_line(output, "", style, text);
+}
+
+void write_titled_line(const struct output *output, const char *title, enum style style,
+                       const char *text)
+{
+    int indent = (int)strspn(text, " ");
+    const char **lines =
+        wrap(format("%s%s", title, text), output->width, indent && !*title ? indent + 2 : 0);
+    for (const char **line = lines; *line; line++) {
+        bool has_title = line == lines && starts_with(*line, title);
+        write_text(output, BOLD, has_title ? title : "");
+        write_text(output, style, *line + (has_title ? strlen(title) : 0));
+        fputc('\n', output->file);
+    }
 }

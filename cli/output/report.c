@@ -1,6 +1,8 @@
 #include "output/report.h"
 
+#include "base/progress.h"
 #include "base/text.h"
+#include "output/callers.h"
 #include "output/data.h"
 #include "output/table.h"
 
@@ -9,35 +11,6 @@
 static const char csv_columns[] =
     "function,attribute,device,nested,count,hits,repeats,errors,mismatches,changes,timed,time_ns,"
     "saved_ns,share,site_function,site_file,site_line,site_module,site_offset";
-
-static json_t *json_count(uint64_t count)
-{
-    return json_integer(count > INT64_MAX ? INT64_MAX : (json_int_t)count);
-}
-
-/* Adds the place's fields to `object`, each name after `prefix`. */
-static json_t *with_place(json_t *object, const char *prefix, const struct place *place)
-{
-    const struct field fields[] = {
-        {"function", json_text(place->function)},
-        {"file", json_text(place->file)},
-        {"line", place->file ? json_count(place->line) : json_null()},
-        {"module", json_text(place->module)},
-        {"offset", place->module && !place->file ? json_count(place->offset) : json_null()},
-    };
-    for (size_t i = 0; i < COUNT(fields); i++)
-        json_object_set_new(object, format("%s%s", prefix, fields[i].name), fields[i].value);
-    return object;
-}
-
-static json_t *json_site(const struct site *site)
-{
-    json_t *object = with_place(json_object(), "", &site->origin.place);
-    json_object_set_new(object, "through", json_text(site->origin.entry));
-    json_object_set_new(object, "count", json_count(site->cost.count));
-    json_object_set_new(object, "time_ns", json_whole(site->cost.time_ns));
-    return object;
-}
 
 static json_t *json_query(const struct profile *profile, const struct query *query, bool flat)
 {
@@ -132,6 +105,7 @@ static json_t *json_profile(const struct profile *profile, const struct verdict 
         {"notes", notes},
         {"processes", processes},
         {"calls", calls},
+        {"user_calls", json_user_calls(profile)},
         {"differences", differences},
     };
     return json_fields(fields, COUNT(fields));
@@ -165,6 +139,7 @@ static void warn_of(const struct output *output, const struct profile *profile,
 int write_report(const struct output *output, const struct profile *profile, double budget)
 {
     struct verdict verdict = judge(profile, budget);
+    progress_clear();
     if (output->format == TABLE)
         write_table(output, profile, &verdict);
     else if (output->format == FOLDED)

@@ -1,20 +1,18 @@
 #include "output/table.h"
 
 #include "base/text.h"
+#include "base/width.h"
+#include "output/callers.h"
 #include "output/grid.h"
 
 #include <string.h>
 
-enum { MAX_QUERIES = 10, MAX_SITES = 5, MAX_PROCESSES = 8, MAX_DIFFERENCES = 10, MAX_NAME = 44 };
+enum { USUAL_CALLS = 10, USUAL_PROCESSES = 8, USUAL_DIFFERENCES = 10, MAX_COMMAND = 44 };
 
-/* A site's calls of all queries. */
-struct caller {
-    struct origin origin;
-    struct cost cost;
-    const char *asks; /* its costliest query */
-    double asks_ns;
-    bool asks_more;
-};
+static size_t rows_of(const struct output *output, size_t usual)
+{
+    return output->top ? (size_t)output->top : usual;
+}
 
 static const char *optional(int number)
 {
@@ -26,37 +24,21 @@ static const char *unless_zero(uint64_t number)
     return number ? grouped(number) : "";
 }
 
-static const char *shortened(const char *text)
-{
-    if (!text || strlen(text) <= MAX_NAME)
-        return text;
-    int length = MAX_NAME - 3;
-    while (length > 0 && (text[length] & 0xc0) == 0x80)
-        length--;
-    return format("%.*s...", length, text);
-}
-
-static const char *tail_of(const char *path)
-{
-    size_t length = strlen(path);
-    const char *slash = length > MAX_NAME ? strchr(path + length - MAX_NAME, '/') : NULL;
-    return slash ? format("...%s", slash) : path;
-}
-
-static void write_title(const struct output *output, const struct profile *profile)
+static void write_title(const struct output *output, const struct profile *profile,
+                        const struct calls *calls)
 {
     size_t processes = map_size(&profile->process_map), running = 0;
     for (struct process **process = profile->processes; *process; process++)
         running += strcmp((*process)->state, "running") == 0;
     write_line(output, PLAIN, "");
-    write_text(
-        output, BOLD,
-        format("propcache %s", profile->mode == MODE_CACHE ? "run" : mode_name(profile->mode)));
-    write_line(output, PLAIN,
-               format(": %s in %s%s took %s of %s", counted(profile->count, "call"),
-                      counted(processes, "process"),
-                      running ? format(" (%zu still running)", running) : "",
-                      duration(profile->ns[SPENT]), duration(profile->wall_ns)));
+    write_titled_line(
+        output,
+        format("propcache %s", profile->mode == MODE_CACHE ? "run" : mode_name(profile->mode)),
+        PLAIN,
+        format(": %s in %s%s took %s of %s", counted(calls->count, "call"),
+               counted(processes, "process"),
+               running ? format(" (%zu still running)", running) : "", duration(profile->ns[SPENT]),
+               duration(profile->wall_ns)));
     write_line(output, PLAIN, "");
 }
 
@@ -66,108 +48,97 @@ static bool is_minor(const struct profile *profile, struct cost cost, size_t pro
     return cost.count <= 3 * processes && cost.time_ns < 0.01 * profile->thread_ns;
 }
 
-/* A function that is only timed can still gain, from the queries that it makes of the driver. */
-static const char *hits_of(const struct query *query, bool cached)
+/* Exact, unless a static runtime and the program both make the query. */
+static uint64_t part_of(const struct call *call, uint64_t count)
 {
-    if (query->cacheable)
-        return grouped(cached ? query->hits : query->repeats);
+    return call->part == 1 ? count : (uint64_t)whole(call->part * (double)count);
+}
+
+/* A function that is only timed can still gain, from the queries that it makes of the driver. */
+static const char *hits_of(const struct call *call, bool cached)
+{
+    const struct query *query = call->query;
+    if (query->cacheable && !call->makes_several)
+        return grouped(part_of(call, cached ? query->hits : query->repeats));
     return query->saved_ns > 0 ? "in driver" : "-";
 }
 
-static void write_queries(const struct output *output, const struct profile *profile)
+static const char *name_of(const struct call *call)
 {
+    const char *detail = call->cost.count ? call->attribute : "(start-up)";
+    return format("%s%s%s", call->function, *detail ? " " : "", detail);
+}
+
+/* Returns whether it shows a call that was inferred. */
+static bool write_calls(const struct output *output, const struct profile *profile,
+                        const struct calls *calls)
+{
+    size_t limit = rows_of(output, USUAL_CALLS), shown = 0, hidden = 0;
     bool cached = profile->mode == MODE_CACHE,
-         crowded = map_size(&profile->query_map) > MAX_QUERIES;
-    struct grid grid = {.alignment = "llrrrrrrb"};
-    GRID_ROW(&grid, "function", "attribute", "device", "calls", cached ? "hits" : "would hit",
-             "errors", "time", "of wall");
+         crowded = !output->top && map_size(&calls->map) > limit;
+    bool inferred = false, several_devices = false;
+    int device = RECORD_NONE;
+    struct grid grid = {.alignment = "nrrrrrrb", .spares = "4316"};
+    GRID_ROW(&grid, "query", "device", "calls", cached ? "hits" : "would hit", "errors", "time",
+             "of wall");
     struct cost rest = {0};
-    size_t shown = 0, hidden = 0;
-    for (struct query **at = profile->queries; *at; at++) {
-        const struct query *query = *at;
-        if (query->nested)
-            continue;
-        if (shown == MAX_QUERIES || (crowded && is_minor(profile, query->cost, query->processes))) {
+    for (struct call **at = calls->all; *at; at++) {
+        const struct call *call = *at;
+        const struct query *query = call->query;
+        if (shown == limit || (crowded && is_minor(profile, call->cost, query->processes))) {
             hidden++;
-            rest =
-                (struct cost){rest.count + query->cost.count, rest.time_ns + query->cost.time_ns};
+            rest = (struct cost){rest.count + call->cost.count, rest.time_ns + call->cost.time_ns};
             continue;
         }
         shown++;
-        double share = share_of_wall(profile, query->cost.time_ns);
-        GRID_ROW(&grid, query->function, query->attribute, optional(query->device),
-                 grouped(query->cost.count), hits_of(query, cached), unless_zero(query->errors),
-                 duration(query->cost.time_ns), percent(share), bar(share));
+        inferred |= call->inferred;
+        device = device == RECORD_NONE ? query->device : device;
+        several_devices |= query->device != RECORD_NONE && query->device != device;
+        double share = share_of_wall(profile, call->cost.time_ns);
+        GRID_ROW(&grid, name_of(call), optional(query->device), unless_zero(call->cost.count),
+                 hits_of(call, cached), unless_zero(part_of(call, query->errors)),
+                 duration(call->cost.time_ns), percent(share), bar(share));
     }
     if (hidden)
-        GRID_ROW(&grid, format("(%s more)", grouped(hidden)), "", "", grouped(rest.count), "", "",
+        GRID_ROW(&grid, format("(%s more)", grouped(hidden)), "", grouped(rest.count), "", "",
                  duration(rest.time_ns), percent(share_of_wall(profile, rest.time_ns)));
+    grid.ornaments = several_devices ? "7" : "71";
     write_grid(output, &grid);
-}
-
-static double costliest_caller(const void *caller)
-{
-    return -((const struct caller *)caller)->cost.time_ns;
-}
-
-static void write_sites(const struct output *output, const struct profile *profile)
-{
-    struct map callers = {0};
-    for (struct query **query = profile->queries; *query; query++)
-        for (struct site **at = (*query)->sites; *at; at++) {
-            const struct site *site = *at;
-            struct caller *caller =
-                map_at(&callers, &site->origin.place, sizeof(struct place), sizeof *caller);
-            caller->origin = site->origin;
-            caller->cost.count += site->cost.count;
-            caller->cost.time_ns += site->cost.time_ns;
-            const char *asks = site->origin.entry ? site->origin.entry : (*query)->function;
-            caller->asks_more |= caller->asks && strcmp(caller->asks, asks) != 0;
-            if (site->cost.time_ns >= caller->asks_ns) {
-                caller->asks = asks;
-                caller->asks_ns = site->cost.time_ns;
-            }
-        }
-    struct grid grid = {.alignment = "lllrr"};
-    GRID_ROW(&grid, "top call sites", "", "asks", "queries", "time");
-    struct caller **top = map_values(&callers, costliest_caller);
-    for (size_t i = 0; i < MAX_SITES && top[i]; i++) {
-        const struct place *place = &top[i]->origin.place;
-        GRID_ROW(&grid, place->function ? shortened(place->function) : "?",
-                 tail_of(describe_location(place)),
-                 format("%s%s", top[i]->asks, top[i]->asks_more ? " and more" : ""),
-                 grouped(top[i]->cost.count), duration(top[i]->cost.time_ns));
-    }
-    write_grid(output, &grid);
+    return inferred;
 }
 
 static void write_processes(const struct output *output, const struct profile *profile)
 {
-    size_t count = map_size(&profile->process_map);
+    size_t count = map_size(&profile->process_map), limit = rows_of(output, USUAL_PROCESSES);
     if (count < 2)
         return;
-    struct grid grid = {.alignment = "lrlrrrll"};
+    bool several_hosts = false;
+    for (size_t i = 0; i < count; i++)
+        several_hosts |= profile->processes[i]->host != profile->processes[0]->host;
+    struct grid grid = {
+        .alignment = "lrcrrrlc", .ornaments = several_hosts ? "" : "2", .spares = "3572"};
     GRID_ROW(&grid, "process", "rank", "host", "calls", "time",
              profile->mode == MODE_CACHE ? "saved" : "would save", "state", "command");
-    for (size_t i = 0; i < count && i < MAX_PROCESSES; i++) {
+    for (size_t i = 0; i < count && i < limit; i++) {
         const struct process *process = profile->processes[i];
-        GRID_ROW(
-            &grid, optional(process->pid), optional(process->rank), process->host,
-            grouped(process->count), duration(process->ns[SPENT]), duration(process->ns[SAVED]),
-            strcmp(process->state, "exited") ? process->state : "", shortened(process->command));
+        GRID_ROW(&grid, optional(process->pid), optional(process->rank), process->host,
+                 grouped(process->count), duration(process->ns[SPENT]),
+                 duration(process->ns[SAVED]),
+                 strcmp(process->state, "exited") ? process->state : "",
+                 keep_start(process->command, MAX_COMMAND));
     }
-    if (count > MAX_PROCESSES)
-        GRID_ROW(&grid, format("(%s more)", grouped(count - MAX_PROCESSES)));
+    if (count > limit)
+        GRID_ROW(&grid, format("(%s more)", grouped(count - limit)));
     write_grid(output, &grid);
 }
 
 static void write_differences(const struct output *output, const struct profile *profile, bool live)
 {
-    size_t count = 0;
+    size_t count = 0, limit = rows_of(output, USUAL_DIFFERENCES);
     for (struct difference **at = profile->differences; *at; at++) {
         const struct difference *difference = *at;
         const struct query *query = difference->query;
-        if (difference->live != live || ++count > MAX_DIFFERENCES)
+        if (difference->live != live || ++count > limit)
             continue;
         if (count == 1)
             write_line(output, live ? YELLOW : RED,
@@ -182,8 +153,8 @@ static void write_differences(const struct output *output, const struct profile 
         write_line(output, PLAIN, format("    cached  %s", difference->cached));
         write_line(output, PLAIN, format("    real    %s", difference->real));
     }
-    if (count > MAX_DIFFERENCES)
-        write_line(output, PLAIN, format("  (%s more)", grouped(count - MAX_DIFFERENCES)));
+    if (count > limit)
+        write_line(output, PLAIN, format("  (%s more)", grouped(count - limit)));
     if (count)
         write_line(output, PLAIN, "");
 }
@@ -191,10 +162,12 @@ static void write_differences(const struct output *output, const struct profile 
 void write_table(const struct output *output, const struct profile *profile,
                  const struct verdict *verdict)
 {
+    bool inferred = false;
     if (profile->queries[0]) {
-        write_title(output, profile);
-        write_queries(output, profile);
-        write_sites(output, profile);
+        struct calls calls = infer_calls(profile);
+        write_title(output, profile, &calls);
+        inferred = write_calls(output, profile, &calls);
+        write_callers(output, profile, &calls);
         write_processes(output, profile);
         write_differences(output, profile, true);
         write_differences(output, profile, false);
@@ -204,6 +177,9 @@ void write_table(const struct output *output, const struct profile *profile,
                    profile->sampled
                        ? "Counts are exact; sites, and the times of cheap calls, are sampled."
                        : "Counts and times are exact; sites are sampled.");
+    if (inferred)
+        write_line(output, DIM,
+                   "A static runtime's calls are inferred from its queries of the driver.");
     if (profile->thread_ns > 1.1 * profile->ns[SPENT])
         write_line(output, DIM,
                    "Times add up over threads; shares and savings count overlaps once.");

@@ -18,7 +18,7 @@ static const struct {
     [ENTRY_MISMATCH] = {96, sizeof(struct record_mismatch)},
 };
 
-/* Stacks are the exception: the least of them grows 20 times. */
+/* Stacks are the exception: the least of them grows 40 times. */
 enum { MOST_STACKS = 1 << 18 };
 
 static size_t lesser(size_t a, size_t b)

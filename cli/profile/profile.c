@@ -69,6 +69,9 @@ static void attribute_to(struct query *query, const struct origin *origin, uint6
         map_at(&query->site_map, &origin->place, sizeof origin->place, sizeof *site);
     site->origin = *origin;
     add_cost(&site->cost, count, time_ns);
+    struct route *route = map_at(&site->routes, &origin, sizeof(void *), sizeof *route);
+    route->origin = origin;
+    add_cost(&route->cost, count, time_ns);
     add_cost(&query->latest.attributed, count, time_ns);
     if (origin->folded) {
         struct folded_stack *stack =
@@ -266,6 +269,16 @@ double share_of_wall(const struct profile *profile, double time_ns)
 {
     double whole_ns = profile->thread_ns * profile->wall_ns;
     return whole_ns > 0 ? time_ns * profile->ns[SPENT] / whole_ns : 0;
+}
+
+static double costliest_route(const void *route)
+{
+    return -((const struct route *)route)->cost.time_ns;
+}
+
+struct route **site_routes(const struct site *site)
+{
+    return map_values(&site->routes, costliest_route);
 }
 
 const char *query_name(const struct query *query, const char *separator)

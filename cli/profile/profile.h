@@ -12,9 +12,16 @@ struct cost {
     double time_ns;
 };
 
+/* The part of a site's calls that has one origin. */
+struct route {
+    const struct origin *origin;
+    struct cost cost;
+};
+
 struct site {
     struct origin origin;
     struct cost cost;
+    struct map routes;
 };
 
 struct folded_stack {
@@ -107,6 +114,8 @@ void profile_finish(struct profile *profile, double wall_ns);
 
 /* The part of the wall time that stands for so much of the threads' time. */
 double share_of_wall(const struct profile *profile, double time_ns);
+
+struct route **site_routes(const struct site *site);
 
 /* "cuDeviceGetAttribute CLOCK_RATE", with `separator` between them. */
 const char *query_name(const struct query *query, const char *separator);

@@ -1,6 +1,7 @@
 #include "profile/reader.h"
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "profile/decoding.h"
 
@@ -122,7 +123,10 @@ static const char *read_path(const char *path)
 
 const struct record *read_record(const char *path, enum extent extent)
 {
+    static size_t seen[2]; /* headers, and whole records */
     decoding.wants_tables = extent == WHOLE_RECORD;
+    progress("%s record %zu", decoding.wants_tables ? "adding up" : "listing",
+             ++seen[decoding.wants_tables]);
     const char *fault = read_path(path);
     /* A file that is being written is not copied at one instant, so its parts can disagree. */
     for (int retry = 0; fault && record->header.version && !header->exited && retry < 2; retry++)

@@ -1,19 +1,25 @@
-/* Which frame of a recorded stack is the user's own code. */
+/* Which frame of a recorded stack is the user's own code, and which library function asked. */
 #pragma once
 
 #include "profile/record.h"
 #include "profile/symbols.h"
 
+/* Stacks that a report would show alike have one origin. */
 struct origin {
     struct place place; /* named "other" if there is no such frame */
-    const char *entry;  /* the static runtime's function that the user called, or NULL */
+    struct place asker; /* empty if the user's frame asked by itself */
+    const char *entry;  /* the static runtime's function that was called, or NULL */
+
+    /* Only if the tracer has `chains`: */
+    const struct place *chain; /* innermost first, from the caller of the query or of `entry` */
+    size_t depth;
     const char *folded; /* the names from the outermost frame inwards, each with a semicolon */
 };
 
 /* What is known of the stacks seen so far, which the ranks of a job mostly share. */
 struct tracer {
-    bool folds; /* whether origins get `folded` */
-    struct map modules, origins;
+    bool chains;
+    struct map modules, stacks, chain_map, origins;
 };
 
 /* `stack` is an index in the record, or RECORD_NONE. */

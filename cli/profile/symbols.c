@@ -1,5 +1,6 @@
 #include "profile/symbols.h"
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "profile/ranges.h"
 #include "profile/runtime.h"
@@ -52,12 +53,19 @@ static Dwfl_Module *open_symbols(const char *path, const char *build_id)
     return NULL;
 }
 
-/* Without parameters, and without what compilers and linkers add: .cold, .isra.0, @VERSION. */
+/* Without parameters, and without what compilers and linkers add. In Go, dots are part of a name.
+ */
 static const char *readable(const char *symbol)
 {
+    static const char *const additions[] = {"@",           ".cold",         ".isra.", ".part.",
+                                            ".constprop.", ".lto_priv.",    ".llvm.", ".localalias",
+                                            ".__uniq.",    ".specialized.", ".abi0",  NULL};
     if (!symbol)
         return NULL;
-    const char *bare = format("%.*s", (int)strcspn(symbol, ".@"), symbol);
+    const char *end = symbol + strcspn(symbol, ".@");
+    while (*end && !starts_with(symbol, "_Z") && !starts_with_any(end, additions))
+        end += 1 + strcspn(end + 1, ".@");
+    const char *bare = format("%.*s", (int)(end - symbol), symbol);
     char *demangled = cplus_demangle(bare, DMGL_AUTO);
     const char *name = intern(demangled ? demangled : bare);
     free(demangled);
@@ -182,6 +190,7 @@ const struct frame *resolve_frame(struct map *modules, const char *path, const c
     const char *key[] = {intern(path), intern(build_id)};
     struct module *module = map_at(modules, key, sizeof key, sizeof *module);
     if (!module->path) {
+        progress("reading the symbols of %s", basename(path));
         *module = (struct module){.path = key[0], .symbols = open_symbols(path, build_id)};
         if (module->symbols) {
             index_names(module);

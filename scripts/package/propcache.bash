@@ -27,15 +27,15 @@ _propcache() {
     local writes='--format --output' caches='--max-age --skip --hold-nvml' options
     case $command in
     compare) options="$writes $caches --runs --" ;;
-    report) options="$writes --budget --strict --run" ;;
+    report) options="$writes --top --chains --budget --strict --run" ;;
     doctor) options=$writes ;;
-    *) options="$writes $caches --record --budget --strict --stats --" ;;
+    *) options="$writes --top --chains $caches --record --budget --strict --stats --" ;;
     esac
 
     case $previous:$command:$word in
     --format:*) _propcache_offer -W 'table json csv folded' -- "$word" ;;
     --max-age:*) _propcache_offer -W '0 250ms 1s 5m forever' -- "$word" ;;
-    --output:* | --record:* | --skip:* | --budget:* | --runs:* | --run:*) ;;
+    --output:* | --top:* | --record:* | --skip:* | --budget:* | --runs:* | --run:*) ;;
     *::*) _propcache_offer -W 'run profile verify compare report doctor --help --version' -- "$word" ;;
     *:*:-*) _propcache_offer -W "$options" -- "$word" ;;
     *:report:* | *:doctor:*) ;;

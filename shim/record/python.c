@@ -2,6 +2,7 @@
  * finalisation, which frees those of daemon threads. */
 #include "python.h"
 
+#include "common/python_files.h"
 #include "loader/objects.h"
 #include "python_lines.h"
 #include "python_names.h"
@@ -154,6 +155,28 @@ static bool describe(struct walk *walk, const struct frame *frame, struct python
     return true;
 }
 
+/* A framework's frames may fill all the room. The user's then takes the last place, after a mark
+ * for those that are left out. */
+static void seek_user(struct walk *walk, uintptr_t address, struct python_frame *frames,
+                      unsigned depth)
+{
+    enum { MOST_STEPS = 1000 }; /* Python's own limit, unless the program raises it */
+    enum python_owner best = PYTHON_LIBRARY;
+    for (unsigned i = 0; i < depth && best != PYTHON_USER; i++)
+        best = python_owner_of(frames[i].file) > best ? python_owner_of(frames[i].file) : best;
+    for (unsigned steps = 0; address && best != PYTHON_USER && steps < MOST_STEPS; steps++) {
+        struct frame frame = read_frame(walk, address);
+        struct python_frame described;
+        if (describe(walk, &frame, &described) && !walk->memory.failed &&
+            python_owner_of(described.file) > best) {
+            best = python_owner_of(described.file);
+            frames[depth - 2] = (struct python_frame){"...", "", 0};
+            frames[depth - 1] = described;
+        }
+        address = frame.previous;
+    }
+}
+
 static unsigned walk_thread(const struct python_layout *layout, uintptr_t thread,
                             struct python_frame *frames, unsigned limit)
 {
@@ -169,8 +192,12 @@ static unsigned walk_thread(const struct python_layout *layout, uintptr_t thread
         depth += describe(&walk, &frame, &frames[depth]);
         address = frame.previous;
     }
+    if (walk.memory.failed)
+        depth = 0;
+    else if (address && depth == limit && limit > 2)
+        seek_user(&walk, address, frames, depth);
     python_memory_close(&walk.memory);
-    return walk.memory.failed ? 0 : depth;
+    return depth;
 }
 
 struct request {

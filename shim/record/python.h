@@ -7,6 +7,6 @@ struct python_frame {
     unsigned line;
 };
 
-/* Innermost first. Gives none if the version is unknown, or if a frame cannot be read. The caller
- * does not hold the lock. */
+/* Innermost first; of a deeper stack, the last is the user's frame if no other is. Gives none if
+ * the version is unknown, or if a frame cannot be read. The caller does not hold the lock. */
 unsigned python_stack(struct python_frame *frames, unsigned limit);

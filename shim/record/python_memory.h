@@ -1,5 +1,6 @@
 /* Reads the interpreter's memory through the kernel, so that a bad address is an error, not a
- * fault. A finalising interpreter frees the frames of threads that are still running. */
+ * fault. A finalising interpreter frees the frames of threads that are still running. Go's frames
+ * are read in the same way. */
 #pragma once
 
 #include "base/base.h"

@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "copy.h"
+#include "go.h"
 #include "loader/objects.h"
 #include "loader/unloads.h"
 #include "python.h"
@@ -163,6 +164,7 @@ static int32_t present_stack(void)
     void *addresses[OWN_FRAMES + RECORD_FRAMES];
     fork_hold();
     int found = backtrace(addresses, OWN_FRAMES + RECORD_FRAMES);
+    found += go_stack(addresses, found, OWN_FRAMES + RECORD_FRAMES);
     fork_allow();
 
     uint64_t hash = seed(MEMO_STACK);

@@ -8,7 +8,7 @@ load helpers
         row function=cuDeviceGetAttribute attribute=CLOCK_RATE device=2 flags=1 count=12345 \
         repeats=12000 timed=12345 time_ns=5e9 saved_ns=4e9
     propcache report records
-    matches "${lines[1]}" '^  function +attribute +device +calls +would hit +time +of wall$'
+    matches "${lines[1]}" '^  query +device +calls +would hit +time +of wall$'
     matches "${lines[2]}" '^  cuDeviceGetAttribute +CLOCK_RATE +2 +12,345 +12,000 +5.00 s +50.0% +#{6}$'
     matches "${lines[3]}" '^  cheap +5 +- +1.50 us +<0.1%$'
     matches "${lines[-1]}" '^Caching would save about 4.00 s of 10.0 s \(40.0%, 1.67x as fast\)'
@@ -18,7 +18,8 @@ load helpers
 @test "a profile goes to stderr, with the top sites under the table" {
     FAKE_LATENCY=1 propcache profile -- "$STATIC" properties
     [[ -z $output ]]
-    matches "$stderr" "launch +.*ask.c:$(line_of launch ask.c) +cudaGetDeviceProperties_v2"
+    matches "$stderr" "launch +.*ask.c:$(line_of launch ask.c) "
+    matches "$stderr" '^    asks cudaGetDeviceProperties_v2$'
     matches "${stderr_lines[-1]}" '^Caching would save'
 }
 

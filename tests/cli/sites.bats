@@ -49,7 +49,7 @@ BUSIEST='.calls | map(select(.nested | not)) | max_by(.count)'
     compile cc -O2 -g "$BATS_TEST_DIRNAME/ask.c" "$NVIDIA_STATIC"
     strip -o stripped app
     propcache profile -- ./stripped clock
-    [[ $stderr =~ stripped\+(0x[0-9a-f]+)\ +cudaDeviceGetAttribute ]]
+    [[ $stderr =~ stripped\+(0x[0-9a-f]+)[^$'\n']*$'\n'\ +asks\ cudaDeviceGetAttribute ]]
     contains "$(addr2line -e app "${BASH_REMATCH[1]}")" "ask.c:$(line_of inlined ask.c)"
 }
 

@@ -16,6 +16,7 @@ give_up() {
     exit 2
 }
 
+export COLUMNS=1000 # reports are searched line by line
 passed=0 failed=0 skipped=0
 pass() { ((++passed)) && echo "ok       $*"; }
 skip() { ((++skipped)) && echo "skipped  $*"; }

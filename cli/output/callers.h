@@ -1,0 +1,12 @@
+/* Who called: the table of the user's lines, and the same for JSON. */
+#pragma once
+
+#include "output/data.h"
+#include "profile/calls.h"
+
+void write_callers(const struct output *output, const struct profile *profile, struct calls *calls);
+
+/* Adds the place's fields to `object`, each name after `prefix`. */
+json_t *with_place(json_t *object, const char *prefix, const struct place *place);
+json_t *json_site(const struct site *site);
+json_t *json_user_calls(const struct profile *profile);
