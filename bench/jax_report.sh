@@ -7,6 +7,7 @@ set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+BUILD=$(realpath "$BUILD")
 LD_LIBRARY_PATH=$BUILD/fakes PYTHONPATH=$JAX LD_PRELOAD=$BUILD/bench/jax_asker.so \
     "$BUILD/propcache" run --record "$work" -- python3 bench/jax_program.py
 for format in table json folded; do

@@ -39,11 +39,17 @@ static struct call *call_of(struct calls *calls, const struct query *query, cons
     return call;
 }
 
+static bool *is_inferred(struct calls *calls, const char *function)
+{
+    return map_at(&calls->inferred_functions, &function, sizeof function, sizeof(bool));
+}
+
 static void add_route(struct calls *calls, const struct query *query, const struct route *route)
 {
     struct call *call = call_of(calls, query, route->origin->entry);
     struct query_count *counted = map_at(&call->counts, &query, sizeof(void *), sizeof *counted);
     *counted = (struct query_count){query, counted->count + route->cost.count};
+    *is_inferred(calls, call->function) |= call->inferred;
     call->queries += route->cost.count;
     call->cost.time_ns += route->cost.time_ns;
 }
@@ -86,7 +92,8 @@ struct calls infer_calls(const struct profile *profile)
 double calls_on_route(struct calls *calls, const struct query *query, const struct route *route)
 {
     const struct call *call = call_of(calls, query, route->origin->entry);
-    if (call->query != query || !call->cost.count)
+    if (call->query != query || !call->cost.count ||
+        (!call->inferred && *is_inferred(calls, route->origin->entry)))
         return 0;
     double of_query = call->part * (double)query->cost.count;
     return (double)route->cost.count * (double)call->cost.count / of_query;

@@ -18,10 +18,11 @@ struct call {
 struct calls {
     struct call **all; /* NULL-terminated, the costliest first */
     uint64_t count;
-    struct map map;
+    struct map map, inferred_functions;
 };
 
 struct calls infer_calls(const struct profile *profile);
 
-/* How many calls a route of the query stands for. */
+/* How many calls a route of the query stands for. What else a runtime asks during a call that
+ * is inferred, as when it starts, stands for none. */
 double calls_on_route(struct calls *calls, const struct query *query, const struct route *route);

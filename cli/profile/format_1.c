@@ -34,6 +34,9 @@ static bool read_table(struct decoding *decoding, const struct table *table, uin
     for (size_t i = 0; i < count; i++)
         memcpy(to + i * table->size, decoding->buffers[ENTRY_FILLER].bytes + i * table->stride,
                table->used);
+    for (size_t i = 0; table->kind == ENTRY_STACK && i < count; i++)
+        if (((const struct record_stack *)to)[i].python_depth > PYTHON_FRAMES)
+            return false;
     return true;
 }
 

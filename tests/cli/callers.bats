@@ -90,7 +90,7 @@ uses_library() {
 @test "a static program's table has the calls that the user wrote" {
     propcache profile --record records --top 20 -- "$STATIC" 1100 properties
     matches "$stderr" '^  cudaGetDeviceProperties_v2 +1 +1,100 '
-    matches "$stderr" '^  launch .* 1,1[0-9]{2} '
+    matches "$stderr" '^  launch .* 1,100 '
     lacks "$stderr" cuDeviceGetAttribute
     contains "$stderr" "inferred from its queries"
     json report records
