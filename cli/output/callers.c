@@ -26,15 +26,16 @@ static void add_route(struct map *sites, const struct query *query, const struct
 {
     const struct origin *origin = route->origin;
     const char *asks = origin->entry ? origin->entry : query->function;
-    const void *key[] = {origin, asks};
     struct caller *site = map_at(sites, &origin->place, sizeof origin->place, sizeof *site);
-    struct caller *both[] = {site, map_at(&site->ways, key, sizeof key, sizeof *site)};
-    for (size_t i = 0; i < COUNT(both); i++) {
-        both[i]->origin = origin;
-        both[i]->asks = asks;
-        both[i]->calls += calls;
-        both[i]->time_ns += route->cost.time_ns;
-    }
+    site->origin = origin;
+    site->calls += calls;
+    site->time_ns += route->cost.time_ns;
+
+    const void *key[] = {origin, asks};
+    struct caller *way = map_at(&site->ways, key, sizeof key, sizeof *way);
+    way->origin = origin;
+    way->asks = asks;
+    way->time_ns += route->cost.time_ns;
 }
 
 /* "via launch (a.cu:12)", where the directories go before the function's name does. */
