@@ -161,19 +161,26 @@ static void seek_user(struct walk *walk, uintptr_t address, struct python_frame 
                       unsigned depth)
 {
     enum { MOST_STEPS = 1000 }; /* Python's own limit, unless the program raises it */
+    enum { SEEN_BITS = 4 };
     enum python_owner best = PYTHON_LIBRARY;
     for (unsigned i = 0; i < depth && best != PYTHON_USER; i++)
         best = python_owner_of(frames[i].file) > best ? python_owner_of(frames[i].file) : best;
+    uintptr_t seen[1 << SEEN_BITS] = {0}; /* files; skipping their frames saves most of the walk */
     for (unsigned steps = 0; address && best != PYTHON_USER && steps < MOST_STEPS; steps++) {
         struct frame frame = read_frame(walk, address);
+        address = frame.previous;
+        uintptr_t file =
+            frame.is_entry ? 0 : python_word(&walk->memory, frame.code, walk->layout->code.file);
+        uintptr_t *slot = &seen[spread(file, SEEN_BITS)];
         struct python_frame described;
-        if (describe(walk, &frame, &described) && !walk->memory.failed &&
-            python_owner_of(described.file) > best) {
+        if (*slot == file || !describe(walk, &frame, &described) || walk->memory.failed)
+            continue;
+        *slot = file;
+        if (python_owner_of(described.file) > best) {
             best = python_owner_of(described.file);
             frames[depth - 2] = (struct python_frame){"...", "", 0};
             frames[depth - 1] = described;
         }
-        address = frame.previous;
     }
 }
 
