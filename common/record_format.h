@@ -26,8 +26,9 @@ enum {
     RECORD_PYTHON_FRAMES = 32,
     RECORD_EXCERPT = 32,
     RECORD_LOSS_SECONDS =
-        60,           /* a mark that nobody has touched for longer may be an earlier run's */
-    RECORD_NONE = -1, /* no device, rank, stack or module */
+        60,                 /* a mark that nobody has touched for longer may be an earlier run's */
+    RECORD_LOOP_CALLS = 16, /* start-up asks a few times; only a loop asks this often */
+    RECORD_NONE = -1,       /* no device, rank, stack or module */
 };
 
 /* The offset in the file of a NUL-terminated string. 0 is the empty string. */
@@ -61,6 +62,10 @@ struct record_header {
     record_text program;   /* the name that was executed, without its directory */
     record_text batch_job; /* the scheduler's id, which all steps of a job share */
     record_text loss_mark; /* a name in the directory that exists if the run lost queries */
+
+    record_text started_by; /* of nvidia-smi: the command of its parent, past any `sh -c` */
+    uint32_t nvml_restarts;
+    uint64_t nvml_restart_ns; /* init, first handles and shutdown, of each session but the first */
 };
 
 /* Entries of one kind are numbered from 0 in the order of the file, and name each other so. */
@@ -84,7 +89,7 @@ struct record_entry {
 enum record_row_flags {
     ROW_CACHEABLE = 1,   /* the function is cached, not only timed */
     ROW_NESTED = 2,      /* called by another query, whose row has the time and the saving */
-    ROW_INITIALISES = 4, /* the function starts a vendor's library */
+    ROW_INITIALISES = 4, /* the function starts a vendor's library, or makes a context */
 };
 
 /* One thread's calls of one query. Row 0, "other", takes what finds no room. */
@@ -93,7 +98,8 @@ struct record_row {
     int32_t device;
     uint32_t flags;
     uint32_t thread; /* from 1; 0 in rows that threads share once there are very many */
-    uint32_t reserved[3];
+    uint32_t reserved;
+    uint64_t slow_ns; /* the part of `time_ns` in calls that were timed at 0.1 ms or more */
     uint64_t count;   /* exact, as are the next five */
     uint64_t hits;    /* answered from the cache */
     uint64_t repeats; /* the cache had the answer, whether or not the mode let it answer */
@@ -102,8 +108,9 @@ struct record_row {
     uint64_t changes;    /* verify: a live value changed within the maximum age */
     uint64_t timed;      /* calls that were timed; the others count as the latest samples did */
     uint64_t time_ns;
-    uint64_t saved_ns; /* what the cache saved, or would have */
-    uint64_t padding[2];
+    uint64_t saved_ns;       /* what the cache saved, or would have */
+    int64_t loop_started_ns; /* since 1970: the end of call number RECORD_LOOP_CALLS, or 0 */
+    int64_t loop_ns;         /* from then to the end of the latest timed call */
 };
 
 /* The sampled share of a query's calls that came from one stack, from any thread. */

@@ -133,7 +133,8 @@ NOINLINE int get_observed(int *out, device_getter *real)
         return timing_end(&timing, real(out));
 
     if (settings.mode == MODE_PROFILE && is_current(kept, real)) { /* spares the driver's call */
-        int status = real(out);
+        timing_before_real(&timing);
+        int status = timing_after_real(&timing, real(out));
         timing.repeat = status == 0 && *out == kept->device;
         kept->device = status == 0 ? *out : SWITCHED;
         return timing_end(&timing, status);

@@ -124,7 +124,8 @@ NOINLINE int answer_with_care(enum function function, struct question question)
         timing_note_hit(&timing, cost_ns > cheap_ns ? cost_ns - cheap_ns : 0);
         return timing_end(&timing, INVALID_VALUE);
     }
-    int status = ask_driver(question);
+    timing_before_real(&timing);
+    int status = timing_after_real(&timing, ask_driver(question));
     timing.cost_ns = cheap_ns;
     if (foresight)
         timing_note_foreseen(&timing, INVALID_VALUE, status);
@@ -244,7 +245,8 @@ NOINLINE int attributes_with_care(PLURAL_PARAMETERS, plural_function *real)
         timing_note_hit(&timing, lessons.cost_ns[PLURAL]);
         return timing_end(&timing, apply_rules(PLURAL_ARGUMENTS));
     }
-    int status = real(PLURAL_ARGUMENTS);
+    timing_before_real(&timing);
+    int status = timing_after_real(&timing, real(PLURAL_ARGUMENTS));
     if (is_covered)
         timing_note_foreseen(&timing, 0, status);
     if (is_covered && status == 0 && settings.mode == MODE_VERIFY)

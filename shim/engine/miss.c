@@ -166,7 +166,10 @@ INLINE int serve(struct miss *miss, enum function function)
     miss->timing.repeat = miss->answer && answer_is_good(query, miss->answer);
     if (!miss->timing.repeat)
         return fetch_in_turn(miss);
-    return settings.mode == MODE_PROFILE ? forward(query) : fetch(miss);
+    if (settings.mode != MODE_PROFILE)
+        return fetch(miss);
+    timing_before_real(&miss->timing);
+    return timing_after_real(&miss->timing, forward(query));
 }
 
 int miss(const struct query *query, const struct subject *subject, keep_test *may_keep)

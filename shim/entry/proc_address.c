@@ -24,7 +24,7 @@ static enum function function_with_suffix(const char *name, const char *suffix)
  * not for a version that may have brought a new ABI. */
 static enum function function_found(enum function named, void *real, int version)
 {
-    static const char suffixes[][9] = {"_v2", "", "_v3", "_ptsz", "_v2_ptsz"};
+    static const char suffixes[][9] = {"_v2", "", "_v3", "_v4", "_ptsz", "_v2_ptsz"};
     if (named == FN_cuGetProcAddress && version <= REVIEWED_VERSION)
         return version < 12000 ? named : FN_cuGetProcAddress_v2;
     struct object object;

@@ -1,6 +1,7 @@
 #include "header.h"
 
 #include "job.h"
+#include "parent.h"
 #include "run.h"
 
 #include <fcntl.h>
@@ -55,6 +56,7 @@ void header_fill(struct record *into, const char *host, int64_t started_ns)
     header->loss_mark = entries_intern(into, run_loss_mark());
     header->program = entries_intern(into, program_name());
     header->batch_job = entries_intern(into, job_of_scheduler());
+    header->started_by = strcmp(program_name(), "nvidia-smi") == 0 ? parent_intern(into) : 0;
     /* getpwuid would allocate, and load libraries. */
     header->user = entries_intern(into, first_variable("USER\0LOGNAME\0"));
     __sync_synchronize(); /* a reader that sees the magic sees the rest */

@@ -41,9 +41,11 @@ struct timing {
     struct tally *tally;   /* NULL if the call is not recorded */
     struct record *record; /* which a fork inside the real call leaves behind */
     int64_t start_ns;      /* 0 if it is not timed */
+    int64_t end_ns;        /* 0 if it is timed up to timing_end */
     unsigned cost_ns; /* of the real call that a hit spares, or of the one that it still makes */
     bool sampled, hit;
-    bool repeat; /* set by the caller: the cache had the answer, and the mode did not use it */
+    bool unusual; /* its time says nothing of other calls' */
+    bool repeat;  /* set by the caller: the cache had the answer, and the mode did not use it */
 };
 
 void timing_begin(struct timing *timing, const struct subject *subject);
@@ -53,6 +55,21 @@ int timing_end(struct timing *timing, int status);
 
 /* Times this call from here on even if it was not chosen: it will not be a typical one. */
 void timing_require(struct timing *timing);
+
+/* Around a real call that a hit would spare. The library's own work before and after it takes as
+ * long as a cheap query, and must not count as a saving. */
+INLINE void timing_before_real(struct timing *timing)
+{
+    if (unlikely(timing->start_ns))
+        timing->start_ns = now_ns();
+}
+
+INLINE int timing_after_real(struct timing *timing, int status)
+{
+    if (unlikely(timing->start_ns))
+        timing->end_ns = now_ns();
+    return status;
+}
 
 /* The cache answered, in place of a real call that costs this much. */
 INLINE void timing_note_hit(struct timing *timing, unsigned cost_ns)

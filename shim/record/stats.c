@@ -38,15 +38,15 @@ static void print_function(struct record_row sum, const char *name)
     if (settings.mode == MODE_PROFILE && !sum.time_ns)
         say("%s: %" PRIu64 " calls, inside other queries", name, sum.count);
     else if (settings.mode == MODE_PROFILE)
-        say("%s: %" PRIu64 " calls, %s, of which caching would save %s", name, sum.count,
+        say("%s: %" PRIu64 " calls, %s, of which caching would save about %s", name, sum.count,
             duration(sum.time_ns).text, duration(sum.saved_ns).text);
     else if (settings.mode == MODE_VERIFY)
         say("%s: %" PRIu64 " calls, %" PRIu64 " compared, %" PRIu64 " mismatches, %" PRIu64
             " live changes",
             name, sum.count, sum.repeats, sum.mismatches, sum.changes);
     else
-        say("%s: %" PRIu64 " calls, %" PRIu64 " hits, %s saved", name, sum.count, sum.hits,
-            duration(sum.saved_ns).text);
+        say("%s: %" PRIu64 " calls, %" PRIu64 " hits, %s saved (an upper estimate)", name,
+            sum.count, sum.hits, duration(sum.saved_ns).text);
 }
 
 void stats_print(void)

@@ -9,6 +9,12 @@ struct tally_key {
     uint64_t query; /* the function, the attribute, and whether the call is nested */
 };
 
+/* The times of the latest timed calls. */
+struct recent {
+    int64_t typical_ns; /* 0 until there are two */
+    int64_t ns[2];
+};
+
 struct tally {
     struct tally_key key;
     struct tally *next;
@@ -17,9 +23,12 @@ struct tally {
     struct tally *older; /* the one that was made before it */
 
     /* The sampler's state, which a shared tally does not use. */
-    uint64_t next_sample;               /* the row's count at which one is due */
-    uint64_t sampled_count, sampled_ns; /* the row's totals at the last one */
-    int64_t latest_ns, typical_ns;
+    uint64_t next_timed, next_sample;   /* the row's count at which a time and a stack are due */
+    struct recent recent[2];            /* of other calls, and of those that the cache can answer */
+    uint64_t sampled_count, sampled_ns; /* the row's totals at the last stack */
+    uint64_t timed_count;               /* its count at the last timed call, */
+    int64_t timed_at_ns;                /* and when that ended */
+    int64_t loop_started_ns;            /* as in the row, but by the monotonic clock */
 };
 
 enum { TALLY_BITS = 15 }; /* short chains even for every NVML getter, 8 GPUs and 64 threads */
@@ -28,6 +37,7 @@ enum { TALLY_BITS = 15 }; /* short chains even for every NVML getter, 8 GPUs and
 extern HIDDEN struct tallies {
     struct tally other, *newest;
     struct thread *threads;
+    atomic_bool nvml_was_closed, nvml_was_reopened;
     struct tally *_Atomic index[1 << TALLY_BITS];
 } * _Atomic tallies;
 

@@ -1,5 +1,5 @@
 /* Every call is counted. Reading the clock costs more than a cheap query, and a stack far more, so
- * those are sampled: a call that is not timed counts as the latest samples did. */
+ * those are sampled, each at its own rate. A call that is not timed counts as its like did. */
 #include "base/sanitizer.h"
 #include "copy.h"
 #include "life.h"
@@ -12,7 +12,8 @@
 enum {
     HIT_NS = 20,           /* what a hit still costs, at most */
     ALWAYS_TIME_NS = 4000, /* a query this slow is timed on every call */
-    SAMPLING_NS = 1,       /* what samples may cost each call, on top of 0.5% of its own time */
+    SAMPLING_NS = 1,       /* what stacks may cost each call, on top of 0.5% of its own time */
+    FIRST_CALLS = RECORD_LOOP_CALLS, /* of a row, which are all timed */
 };
 
 /* Its address names the thread. A later thread that gets the same one carries on in its rows. */
@@ -22,7 +23,8 @@ static _Thread_local struct {
     int64_t required_start_ns; /* of the outermost call, if an inner one required timing */
     uint64_t nested_saved_ns;
     const struct timing *start_up; /* the initialisation that is under way; only compared */
-    int64_t start_up_ns; /* spent inside the outer call, and counted in a row of its own */
+    int64_t start_up_ns;   /* spent inside the outer call, and counted in a row of its own */
+    uint64_t dull_samples; /* those that found no new stack */
     uint32_t random;
 } own;
 
@@ -41,9 +43,9 @@ static int64_t clock_cost_ns(void)
     return least;
 }
 
-static int64_t elapsed_since(int64_t start_ns)
+static int64_t elapsed_between(int64_t start_ns, int64_t end_ns)
 {
-    int64_t end_ns = now_ns(), elapsed = end_ns - start_ns - clock_cost_ns();
+    int64_t elapsed = end_ns - start_ns - clock_cost_ns();
     return elapsed > 0 ? elapsed : 1;
 }
 
@@ -53,7 +55,7 @@ unsigned timing_least_cost(void (*call)(void *argument), void *argument)
     for (int i = 0; i < 3 && (i == 0 || least < SLOW_CALL_NS); i++) {
         int64_t start = now_ns();
         call(argument);
-        int64_t elapsed = elapsed_since(start);
+        int64_t elapsed = elapsed_between(start, now_ns());
         least = elapsed < least ? elapsed : least;
     }
     return least;
@@ -94,21 +96,21 @@ NOINLINE void begin_with_care(struct timing *timing, const struct subject *subje
     if (!tally)
         return;
     enter(timing, tally);
-    bool shared = !tally->key.thread;
-    timing->sampled = !shared && tally->row->count >= tally->next_sample;
-    if (timing->sampled || shared || tally->typical_ns >= ALWAYS_TIME_NS)
-        timing->start_ns = now_ns();
-    if (initialises(subject) && !own.start_up) {
+    timing->sampled = tally->key.thread && tally->row->count >= tally->next_sample;
+    if (initialises(subject) && !own.start_up)
         own.start_up = timing;
+    if (function_rows[subject->function].flags & (INITIALISES | HOLD_SPARES)) {
         timing_require(timing);
+    } else {
+        now_ns(); /* a cold clock takes several times as long as a cheap query */
+        timing->start_ns = now_ns();
     }
 }
 
 void timing_begin(struct timing *timing, const struct subject *subject)
 {
     struct tally *tally = tally_find(tally_key(&own, subject, is_nested(subject)));
-    if (likely(tally && !own.muted && !initialises(subject) &&
-               tally->row->count < tally->next_sample && tally->typical_ns < ALWAYS_TIME_NS))
+    if (likely(tally && !own.muted && tally->row->count < tally->next_timed))
         enter(timing, tally);
     else
         begin_with_care(timing, subject);
@@ -118,26 +120,37 @@ void timing_require(struct timing *timing)
 {
     if (!timing->tally)
         return;
+    timing->unusual = true;
     if (!timing->start_ns)
         timing->start_ns = now_ns();
     if (!own.required_start_ns)
         own.required_start_ns = timing->start_ns;
 }
 
-/* Gaps grow with the count until samples are affordable, so that short runs have enough of them.
- * They grow faster where stacks are dear, as in a framework. Even slow calls are sampled in the
+/* Random, so as not to fall into step with a loop. */
+static uint64_t gap_around(uint64_t mean)
+{
+    own.random = own.random * 1664525 + 1013904223;
+    return (own.random >> 8) % (2 * mean + 1);
+}
+
+/* Gaps grow with the count until stacks are affordable, so that short runs have enough of them.
+ * They grow faster where stacks are dear, as in a framework, and once a thread has shown the same
+ * stacks many times, as a monitor of hundreds of getters does. Even slow calls are sampled in the
  * end: a few microseconds between a query and a launch can make the next clock query 25% slower. */
 static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
 {
-    enum { LEAST_GAP = 16, DEAR_SAMPLE_NS = 40000 };
-    uint64_t all_sampled = tally->typical_ns < SLOW_CALL_NS ? 16 : 128;
-    if (tally->row->count < all_sampled)
+    enum { LEAST_GAP = 16, DULL_SAMPLES = 512, DEAR_SAMPLE_NS = 10000 };
+    const struct recent *recent = tally->recent;
+    int64_t call_ns = recent[recent[1].typical_ns > recent[0].typical_ns].typical_ns;
+    uint64_t count = tally->row->count;
+    bool is_slow = call_ns >= SLOW_CALL_NS, is_dull = own.dull_samples >= DULL_SAMPLES;
+    if (!is_dull && count < (is_slow ? 128 : FIRST_CALLS))
         return 0;
-    uint64_t affordable = LEAST_GAP + sample_cost_ns / (SAMPLING_NS + tally->typical_ns / 200);
-    uint64_t gradual = tally->row->count / (sample_cost_ns < DEAR_SAMPLE_NS ? 16 : 4);
-    uint64_t mean = affordable < gradual ? affordable : gradual;
-    own.random = own.random * 1664525 + 1013904223; /* so as not to fall into step with a loop */
-    return (own.random >> 8) % (2 * mean + 1);
+    bool hurries = is_dull || sample_cost_ns >= DEAR_SAMPLE_NS;
+    uint64_t gradual = count / (!hurries ? 16 : is_slow ? 4 : 2);
+    uint64_t affordable = LEAST_GAP + sample_cost_ns / (SAMPLING_NS + call_ns / 200);
+    return gap_around(affordable < gradual ? affordable : gradual);
 }
 
 /* The sample's site stands for all calls since the last sample. */
@@ -148,9 +161,11 @@ NOINLINE void sample(struct tally *tally)
     int64_t start = now_ns();
     if (record->home != HOME_MEMORY && !(row->flags & ROW_NESTED)) {
         bool was_muted = timing_mute(true);
+        uint32_t stacks = load_relaxed(&record->counts[ENTRY_STACK]);
         sanitizer_pause();
         sites_add(tally, row->count - tally->sampled_count, row->time_ns - tally->sampled_ns);
         sanitizer_resume();
+        own.dull_samples += stacks == load_relaxed(&record->counts[ENTRY_STACK]);
         timing_mute(was_muted);
         record_touch();
     }
@@ -159,16 +174,78 @@ NOINLINE void sample(struct tally *tally)
     tally->next_sample = row->count + next_gap(tally, now_ns() - start + LEAST_COST_NS);
 }
 
-/* The lesser of the last two is typical: one slow call, such as the first, is not multiplied. */
-static int64_t measure(struct tally *tally, int64_t start_ns)
+/* With ||, gcc reads both flags in one load, which must wait for the stores of single bytes. */
+INLINE bool is_answerable(const struct timing *timing)
 {
-    int64_t elapsed = elapsed_since(start_ns);
-    tally_add(&tally->row->timed, 1, !tally->key.thread);
-    if (tally->key.thread) {
-        tally->typical_ns = elapsed < tally->latest_ns ? elapsed : tally->latest_ns;
-        tally->latest_ns = elapsed;
+    return timing->hit | timing->repeat;
+}
+
+/* One row can hold two kinds of call whose costs are far apart. */
+INLINE struct recent *recent_like(const struct timing *timing)
+{
+    return &timing->tally->recent[is_answerable(timing)];
+}
+
+/* The median of the last three is typical: one slow call, such as the first, is not multiplied. */
+static void remember(struct recent *recent, int64_t elapsed_ns)
+{
+    int64_t low = recent->ns[0] < recent->ns[1] ? recent->ns[0] : recent->ns[1];
+    int64_t high = recent->ns[0] + recent->ns[1] - low;
+    *recent = (struct recent){.ns = {elapsed_ns, recent->ns[0]},
+                              .typical_ns = elapsed_ns < low    ? low
+                                            : elapsed_ns > high ? high
+                                                                : elapsed_ns};
+}
+
+INLINE bool can_stand_for_others(const struct recent *recent)
+{
+    return recent->typical_ns > 0 && recent->typical_ns < ALWAYS_TIME_NS;
+}
+
+/* Only cheap calls in quick succession go untimed, and so few that the timing code stays warm. */
+static void choose_next_timed(const struct timing *timing, int64_t end_ns)
+{
+    enum { MEAN_GAP = 32, QUICK_SUCCESSION_NS = 100000 };
+    struct tally *tally = timing->tally;
+    uint64_t count = tally->row->count;
+    bool is_quick =
+        end_ns - tally->timed_at_ns < (int64_t)(count - tally->timed_count) * QUICK_SUCCESSION_NS;
+    bool may_skip = is_quick && count >= FIRST_CALLS && !timing->unusual &&
+                    can_stand_for_others(recent_like(timing));
+    uint64_t next = may_skip ? count + gap_around(MEAN_GAP) : 0;
+    tally->next_timed = next < tally->next_sample ? next : tally->next_sample;
+    tally->timed_count = count;
+    tally->timed_at_ns = end_ns;
+}
+
+static void note_loop(struct tally *tally, int64_t end_ns)
+{
+    struct record_row *row = tally->row;
+    if (tally->loop_started_ns) {
+        __atomic_store_n(&row->loop_ns, end_ns - tally->loop_started_ns, __ATOMIC_RELAXED);
+    } else if (row->count >= RECORD_LOOP_CALLS) {
+        tally->loop_started_ns = end_ns;
+        __atomic_store_n(&row->loop_started_ns, clock_ns(CLOCK_REALTIME), __ATOMIC_RELAXED);
     }
-    return elapsed;
+}
+
+/* NVML counts its users, and only the calls that really open or close it are slow. */
+static void note_nvml_restart(const struct timing *timing, int64_t elapsed_ns)
+{
+    enum function function = tally_function(timing->tally);
+    unsigned flags = function_rows[function].flags;
+    struct tallies *table = tallies;
+    struct record_header *header = timing->record->header;
+    if (!(flags & HOLD_SPARES))
+        return;
+    if (flags & INITIALISES && table->nvml_was_closed) {
+        table->nvml_was_reopened = true;
+        __atomic_fetch_add(&header->nvml_restarts, 1, __ATOMIC_RELAXED);
+    }
+    if (table->nvml_was_reopened)
+        tally_add(&header->nvml_restart_ns, elapsed_ns, true);
+    if (function == FN_nvmlShutdown)
+        table->nvml_was_closed = true;
 }
 
 INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, bool shared)
@@ -181,7 +258,7 @@ INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, b
     if (unlikely(status != 0))
         tally_add(&row->errors, 1, shared);
     uint64_t saved = nested ? 0 : own.nested_saved_ns;
-    if (timing->hit || timing->repeat) {
+    if (is_answerable(timing)) {
         tally_add(&row->repeats, 1, shared);
         int64_t real_ns = timing->hit ? timing->cost_ns : elapsed_ns - timing->cost_ns;
         saved = real_ns > HIT_NS ? real_ns - HIT_NS : 0;
@@ -194,19 +271,35 @@ INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, b
     }
 }
 
-NOINLINE int end_timed(const struct timing *timing, int status, int64_t start_ns)
+NOINLINE int end_timed(struct timing *timing, int status, int64_t end_ns)
 {
-    int64_t elapsed = measure(timing->tally, start_ns + (own.depth ? 0 : own.start_up_ns));
+    struct tally *tally = timing->tally;
+    bool shared = !tally->key.thread, is_outermost = own.depth == 0;
+    timing->unusual |= is_outermost && own.required_start_ns;
+    int64_t start_ns = timing->start_ns ?: own.required_start_ns;
+    int64_t elapsed = elapsed_between(start_ns + (is_outermost ? own.start_up_ns : 0), end_ns);
     if (own.start_up == timing) {
         own.start_up = NULL;
         own.start_up_ns += elapsed;
     }
-    if (own.depth == 0)
+    if (is_outermost)
         own.start_up_ns = 0;
-    count(timing, status, elapsed, !timing->tally->key.thread);
+    tally_add(&tally->row->timed, 1, shared);
+    count(timing, status, elapsed, shared);
+    if (elapsed >= SLOW_CALL_NS && !(tally->row->flags & ROW_NESTED)) {
+        tally_add(&tally->row->slow_ns, elapsed, shared);
+        note_nvml_restart(timing, elapsed);
+    }
+    if (!shared && !timing->unusual)
+        remember(recent_like(timing), elapsed);
+    if (!shared)
+        note_loop(tally, end_ns);
     if (timing->sampled)
-        sample(timing->tally);
-    if (timing->record->home == HOME_COPIED && own.depth == 0)
+        sample(tally);
+    if (!shared)
+        choose_next_timed(timing, end_ns);
+    bool is_rare = timing->sampled || !tally->next_timed;
+    if (timing->record->home == HOME_COPIED && is_outermost && is_rare)
         copy_write_if_due(timing->sampled);
     return status;
 }
@@ -219,9 +312,11 @@ int timing_end(struct timing *timing, int status)
     if (unlikely(timing->record != load_relaxed(&record)))
         return status;
     if (unlikely(timing->start_ns || (own.required_start_ns && !nested)))
-        return end_timed(timing, status,
-                         timing->start_ns ? timing->start_ns : own.required_start_ns);
-    count(timing, status, timing->tally->typical_ns, false);
+        return end_timed(timing, status, timing->end_ns ?: now_ns());
+    const struct recent *recent = recent_like(timing);
+    if (unlikely(!can_stand_for_others(recent)))
+        timing->tally->next_timed = 0;
+    count(timing, status, recent->typical_ns, false);
     return status;
 }
 

@@ -49,7 +49,7 @@ build_monitor() {
 
 @test "a record is read-only, also after it has grown, and emptying it is refused" {
     for disk in LD_PRELOAD= "$AS_NFS"; do
-        without_privilege "$disk" "$PROPCACHE" run --record records -- sh -c \
+        without_privilege FAKE_DEVICES=512 "$disk" "$PROPCACHE" run --record records -- sh -c \
             '"$0" everywhere; ! truncate -s 0 records/* && ! cp /dev/null records/*' "$STATIC"
         [[ $status == 0 && $(stat --format %a records/*) == 400 ]]
         (($(stat --format %s records/*) > 65536))
@@ -132,7 +132,7 @@ loses() {
 
 @test "a record grows again once there are descriptors, and the run passes" {
     map_records
-    json verify --record records -- "$STATIC" count descriptors everywhere descriptors every-attribute every-attribute
+    FAKE_DEVICES=512 json verify --record records -- "$STATIC" count descriptors everywhere descriptors every-attribute every-attribute
     [[ $status == 0 && -z $stderr ]]
     holds 'call("cuDeviceGetAttribute"; "WARP_SIZE").count == 2'
 }
@@ -262,7 +262,7 @@ survives_full() {
     mkfifo go
     for disk in '' "$PROGRAMS/other_disk.so"; do
         rm -f records/* served
-        plain bash -c 'LD_PRELOAD=$1 PROPCACHE_RECORD=records "$0" count wait everywhere <go >served &
+        plain FAKE_DEVICES=512 bash -c 'LD_PRELOAD=$1 PROPCACHE_RECORD=records "$0" count wait everywhere <go >served &
             exec 4>go
             until grep -qs ready served; do sleep 0.05; done
             echo mine >other; mv -f other records/*; exec 4>&-; wait $!' "$STATIC" "$LIBRARY $disk"

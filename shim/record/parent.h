@@ -1,0 +1,7 @@
+/* Who started this process. A script that leaves its asking to nvidia-smi has no record itself. */
+#pragma once
+
+#include "entries.h"
+
+/* The parent's command line, or else the empty string. Needs the lock. */
+record_text parent_intern(struct record *into);
