@@ -78,12 +78,49 @@ static json_t *json_difference(const struct difference *difference)
     return json_fields(fields, COUNT(fields));
 }
 
+static json_t *json_finding(const struct profile *profile, const struct finding *finding)
+{
+    const struct field fields[] = {
+        {"kind", json_text(finding->kind)},
+        {"time_ns", json_whole(finding->time_ns)},
+        {"share", json_real(of_wall(profile, finding->time_ns))},
+        {"site", finding->place ? with_place(json_object(), "", finding->place) : json_null()},
+        {"command", json_text(finding->command)},
+        {"summary", json_text(finding->sentence)},
+    };
+    return json_fields(fields, COUNT(fields));
+}
+
+static json_t *json_loop(const struct loop *loop, const char *sentence)
+{
+    if (!loop)
+        return json_null();
+    const struct field fields[] = {
+        {"start_up_ns", json_whole(loop->start_up_ns)},
+        {"wall_ns", json_whole(loop->wall_ns)},
+        {"saved_ns", json_whole(loop->saved_ns)},
+        {"summary", json_text(sentence)},
+    };
+    return json_fields(fields, COUNT(fields));
+}
+
+static bool has_own_key(const struct verdict *verdict, const char *note)
+{
+    for (const struct finding *found = verdict->findings; found && found->kind; found++)
+        if (found->sentence == note)
+            return true;
+    return note == verdict->on_loop;
+}
+
 static json_t *json_profile(const struct profile *profile, const struct verdict *verdict, bool flat)
 {
     json_t *notes = json_array(), *processes = json_array(), *calls = json_array();
-    json_t *differences = json_array();
+    json_t *differences = json_array(), *findings = json_array();
+    for (const struct finding *found = verdict->findings; found && found->kind; found++)
+        json_array_append_new(findings, json_finding(profile, found));
     for (const char *const *note = verdict->notes; *note; note++)
-        json_array_append_new(notes, json_text(*note));
+        if (!has_own_key(verdict, *note))
+            json_array_append_new(notes, json_text(*note));
     for (struct process **process = profile->processes; *process; process++)
         json_array_append_new(processes, json_process(*process));
     for (struct query **query = profile->queries; *query; query++)
@@ -107,6 +144,9 @@ static json_t *json_profile(const struct profile *profile, const struct verdict 
         {"calls", calls},
         {"user_calls", json_user_calls(profile)},
         {"differences", differences},
+        {"asking_ns", json_whole(profile->ns[ASKING])},
+        {"after_start_up", json_loop(main_loop(profile), verdict->on_loop)},
+        {"findings", findings},
     };
     return json_fields(fields, COUNT(fields));
 }

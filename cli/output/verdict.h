@@ -1,13 +1,15 @@
 /* What a profile comes to: its remarks, its closing sentence, and whether it passes. */
 #pragma once
 
-#include "profile/profile.h"
+#include "output/findings.h"
 
-enum { MAX_NOTES = 7 };
+enum { MAX_NOTES = 16 };
 
 struct verdict {
     const char *sentence;
     const char *notes[MAX_NOTES + 1]; /* NULL-terminated */
+    const struct finding *findings;   /* NULL if the run is not judged by its costs */
+    const char *on_loop;              /* the note on the time after start-up, or NULL */
     double budget, share;             /* of the wall time: allowed (negative: any), and taken */
     bool over_budget, failed;
     bool falls_short; /* a check that was not made has not passed */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "profile/costs.h"
 
 #include <limits.h>
 #include <math.h>
@@ -9,11 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-double row_saving(const struct record_row *row)
-{
-    return row->flags & (ROW_NESTED | ROW_INITIALISES) ? 0 : (double)row->saved_ns;
-}
 
 /* A pid may be in use again, or have executed another program; the mapping is proof. */
 static bool has_mapped(int pid, const char *path)
@@ -55,53 +51,13 @@ static void find_state(struct process *process, const struct record_header *head
         process->ended_ns = process->started_ns;
 }
 
-/* The time of a row's NVML initialisations, leaving out the process's first. Other vendors' later
- * ones are free. */
-static double add_nvml_restarts(struct process *process, const struct record_row *row, bool *first)
-{
-    uint64_t restarts = row->count - *first;
-    double time_ns = (double)row->time_ns * (double)restarts / (double)row->count;
-    *first = false;
-    process->nvml_restarts.count += restarts;
-    process->nvml_restarts.time_ns += time_ns;
-    return time_ns;
-}
-
-/* A process ends when its busiest thread does. */
-static void measure_threads(struct process *process, const struct record *record)
-{
-    struct map threads = {0};
-    bool first_nvml = true;
-    double unsaved_ns = 0;
-    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++) {
-        const struct record_row *row = &record->rows[i];
-        if (row->flags & ROW_NESTED || !row->count)
-            continue;
-        double *ns = map_at(&threads, &row->thread, sizeof row->thread, sizeof process->ns);
-        process->count += row->count;
-        ns[SPENT] += (double)row->time_ns;
-        ns[SAVED] += row_saving(row);
-        if (!(row->flags & ROW_INITIALISES))
-            ns[AVOIDABLE] += (double)row->time_ns;
-        else if (starts_with(record->text + row->function, "nvml"))
-            ns[AVOIDABLE] += add_nvml_restarts(process, row, &first_nvml);
-        for (enum measure measure = 0; measure < MEASURES; measure++)
-            process->ns[measure] = fmax(process->ns[measure], ns[measure]);
-        unsaved_ns = fmax(unsaved_ns, ns[SPENT] - ns[SAVED]);
-    }
-    /* Nor can it end before the thread with the most left to do, such as starting the driver. */
-    if (record->header.exited && strcmp(record->text + record->header.mode, "cache") != 0)
-        process->ns[SAVED] =
-            fmin(process->ns[SAVED],
-                 fmax(0, (double)(process->ended_ns - process->started_ns) - unsaved_ns));
-}
-
 struct process describe_process(struct map *accounts, const struct record *record, const char *path)
 {
     const struct record_header *header = &record->header;
     struct process process = {
         .host = intern(record->text + header->host),
         .command = intern(record->text + header->command),
+        .started_by = intern(record->text + header->started_by),
         .owner = find_owner(accounts, record, is_this_host(record->text + header->host)),
         .pid = header->pid,
         .parent_pid = header->parent_pid,
@@ -109,7 +65,7 @@ struct process describe_process(struct map *accounts, const struct record *recor
         .started_ns = header->started_ns,
     };
     find_state(&process, header, path);
-    measure_threads(&process, record);
+    measure_process(&process, record);
     return process;
 }
 

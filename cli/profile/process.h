@@ -1,9 +1,7 @@
-/* Processes in time: what each spent and would save, and what that makes for the whole run. */
+/* Processes in time: when each ran, and what their costs make for the whole run. */
 #pragma once
 
 #include "profile/profile.h"
-
-double row_saving(const struct record_row *row);
 
 struct process describe_process(struct map *accounts, const struct record *record,
                                 const char *path);

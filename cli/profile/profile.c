@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/text.h"
+#include "profile/costs.h"
 #include "profile/process.h"
 
 #include <inttypes.h>
@@ -22,8 +23,8 @@ static void add_cost(struct cost *sum, uint64_t count, double time_ns)
     sum->time_ns += time_ns;
 }
 
-static struct query *add_row(struct profile *profile, const struct record *record,
-                             const struct record_row *row)
+static struct query *add_row(struct profile *profile, const struct process *process,
+                             const struct record *record, const struct record_row *row)
 {
     const char *function = intern(row->function ? record->text + row->function : "other");
     const char *attribute = intern(record->text + row->attribute);
@@ -41,10 +42,14 @@ static struct query *add_row(struct profile *profile, const struct record *recor
         query->latest.record = map_size(&profile->process_map);
         query->processes++;
     }
-    double time_ns = nested ? 0 : (double)row->time_ns;
+    double ns[MEASURES];
+    measure_row(process, record, row, ns);
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        query->latest.ns[measure] += ns[measure];
+    double time_ns = ns[SPENT];
     add_cost(&query->cost, row->count, time_ns);
     add_cost(&query->latest.all, row->count, time_ns);
-    query->saved_ns += row_saving(row);
+    query->saved_ns += ns[SAVED];
     query->hits += row->hits;
     query->repeats += row->repeats;
     query->errors += row->errors;
@@ -73,6 +78,9 @@ static void attribute_to(struct query *query, const struct origin *origin, uint6
     route->origin = origin;
     add_cost(&route->cost, count, time_ns);
     add_cost(&query->latest.attributed, count, time_ns);
+    for (enum measure measure = 0; measure < MEASURES && time_ns > 0; measure++)
+        site->ns[measure] +=
+            query->latest.ns[measure] * time_ns / fmax(query->latest.all.time_ns, time_ns);
     if (origin->folded) {
         struct folded_stack *stack =
             map_at(&query->stack_map, &origin->folded, sizeof origin->folded, sizeof *stack);
@@ -211,7 +219,7 @@ void profile_add(struct profile *profile, const struct record *record, const cha
     /* A mismatch is written out before its call is counted. */
     for (uint32_t row = 0; row < record->counts[ENTRY_ROW]; row++)
         if (record->rows[row].count || record->rows[row].mismatches)
-            source.queries[row] = add_row(profile, record, &record->rows[row]);
+            source.queries[row] = add_row(profile, process, record, &record->rows[row]);
     add_sites(&source);
     for (uint32_t i = 0; i < record->counts[ENTRY_MISMATCH]; i++)
         add_difference(&source, &record->mismatches[i]);
@@ -250,8 +258,6 @@ void profile_finish(struct profile *profile, double wall_ns)
     }
     for (struct process **at = profile->processes; *at; at++) {
         struct process *process = *at;
-        add_cost(&profile->nvml_restarts, process->nvml_restarts.count,
-                 process->nvml_restarts.time_ns);
         profile->lags |= process->lags;
         profile->ends_early |= wall_ns <= 0 && process->ends_early;
     }
@@ -263,6 +269,19 @@ void profile_finish(struct profile *profile, double wall_ns)
         profile->ns[measure] = fmin(longest_chain(&profile->process_map, measure),
                                     elapsed ? profile->wall_ns : INFINITY);
     }
+}
+
+double of_wall(const struct profile *profile, double ns)
+{
+    return profile->wall_ns > 0 ? ns / profile->wall_ns : 0;
+}
+
+const struct loop *main_loop(const struct profile *profile)
+{
+    const struct process *best = profile->processes[0];
+    for (struct process **process = profile->processes; *process; process++)
+        best = (*process)->ns[SAVED] > best->ns[SAVED] ? *process : best;
+    return best && best->loop.wall_ns > 0 && profile->mode == MODE_PROFILE ? &best->loop : NULL;
 }
 
 double share_of_wall(const struct profile *profile, double time_ns)

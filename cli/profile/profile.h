@@ -18,10 +18,28 @@ struct route {
     struct cost cost;
 };
 
+/* What a run, or a process, spent on the way to its end. Threads that wait side by side, and
+ * processes that run side by side, do not add up. */
+enum measure {
+    SPENT,     /* in all intercepted calls */
+    AVOIDABLE, /* the same, without one-off initialisation: what a budget limits */
+    ASKING,    /* all that it would not have spent, had it known the answers */
+
+    /* The causes of that. Each can be a finding. */
+    SAVED,      /* what the cache saved, or would */
+    RESTARTING, /* NVML, beyond what holding it saves */
+    STARTING,   /* the driver, in a process that makes no context */
+    NVIDIA_SMI, /* its whole life */
+    POLLING,    /* readings, which are never cached */
+    KERNELS,    /* questions about them, and their repeated set-up */
+    MEASURES
+};
+
 struct site {
     struct origin origin;
     struct cost cost;
     struct map routes;
+    double ns[MEASURES]; /* summed over threads */
 };
 
 struct folded_stack {
@@ -44,20 +62,18 @@ struct query {
         size_t record;
         struct cost all, sampled, attributed;
         double scaled; /* the attributed count before rounding */
-    } latest;          /* of the record that is being added */
+        double ns[MEASURES];
+    } latest; /* of the record that is being added */
 };
 
-/* What a run, or a process, spent on the way to its end. Threads that wait side by side, and
- * processes that run side by side, do not add up. */
-enum measure {
-    SPENT,     /* in all intercepted calls */
-    AVOIDABLE, /* the same, without one-off initialisation: what a budget limits */
-    SAVED,     /* what the cache saved, or would */
-    MEASURES
+/* The time from the end of a process's start-up to its last repeated query. */
+struct loop {
+    double start_up_ns, wall_ns, saved_ns;
 };
 
 struct process {
     const char *host, *command, *state;
+    const char *started_by; /* of nvidia-smi; else empty */
     struct owner owner;
     int pid, parent_pid, rank;
     int64_t started_ns, ended_ns;
@@ -65,7 +81,10 @@ struct process {
     bool lags;       /* its latest calls may not have been written out */
     uint64_t count;
     double ns[MEASURES];
-    struct cost nvml_restarts; /* initialisations after the first */
+    bool only_asks; /* it is known to have made no context */
+    bool is_nvidia_smi;
+    uint64_t nvml_restarts;
+    struct loop loop;
 };
 
 /* An answer that differed from the cached one. */
@@ -98,7 +117,6 @@ struct profile {
     double wall_ns, ns[MEASURES];
     double thread_ns; /* SPENT, but summed over threads and processes */
     uint64_t count, mismatches, changes;
-    struct cost nvml_restarts;
     bool sampled, mixes_modes;
 
     struct map query_map, process_map, difference_map, accounts;
@@ -111,6 +129,11 @@ void profile_add_gap(struct profile *profile, const char *reason);
 
 /* Fills the arrays and totals. With a `wall_ns` of 0, the records' own times give it. */
 void profile_finish(struct profile *profile, double wall_ns);
+
+double of_wall(const struct profile *profile, double ns);
+
+/* The loop of the process that would save most. NULL if it has none, or the cache was on. */
+const struct loop *main_loop(const struct profile *profile);
 
 /* The part of the wall time that stands for so much of the threads' time. */
 double share_of_wall(const struct profile *profile, double time_ns);

@@ -1,6 +1,6 @@
 CLI_TESTS := $(BUILD)/tests/cli
 CLI_ASKERS := $(addprefix $(CLI_TESTS)/ask-,static shared)
-TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,forge timed version1 version2 vendors) $(DEPS)/jq.ok
+TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,clocked forge timed version1 version2 vendors) $(DEPS)/jq.ok
 TEST_NEEDS += $(CLI_TESTS)/other_disk.so $(CLI_TESTS)/cppflags $(DEPS)/cuda12
 
 $(DEPS)/jq.ok:
@@ -15,6 +15,10 @@ $(CLI_ASKERS): tests/cli/ask.c | $(HEADERS)
 $(CLI_TESTS)/timed: tests/cli/timed.c $(FAKES)/libcudart.so.12 | $(HEADERS)
 	@mkdir -p $(@D)
 	$(COMPILE) -o $@ $^ $(WITH_FAKES)
+
+$(CLI_TESTS)/clocked: tests/cli/clocked.c $(ALL_FAKES) | $(HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -g -rdynamic -o $@ $< $(addprefix $(FAKES)/,libcudart.so.12 libnvidia-ml.so.1) $(WITH_FAKES)
 
 $(CLI_TESTS)/vendors: tests/cli/vendors.c $(ALL_FAKES) | $(HEADERS)
 	@mkdir -p $(@D)

@@ -16,7 +16,7 @@ forge_odd() {
 @test "odd bytes stay text in a table" {
     forge_odd
     propcache report records
-    (($(grep -cF '=a,"b";\x1b[31m\x0a\xff\xc2\x9bé' <<<"$output") == 4))
+    (($(grep -cF '=a,"b";\x1b[31m\x0a\xff\xc2\x9bé' <<<"$output") == 5))
     lacks "$output" $'\e'
 }
 

@@ -139,3 +139,13 @@ on_disk() {
     plain "${unshare[@]}" bash -c "$mount && { $3; }" "$PROPCACHE" "${@:4}"
     rm -f image
 }
+
+# clocked SUBCOMMAND [OPTION...] -- STEP...: reports on clocked.c by its own clock, for `holds`.
+clocked() {
+    local options=()
+    while [[ $1 != -- ]]; do
+        options+=("$1") && shift
+    done
+    propcache "${options[@]}" --record records -- "$PROGRAMS/clocked" "${@:2}"
+    ((status == 0)) && stacks=$output && json report records
+}

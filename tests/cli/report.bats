@@ -45,9 +45,10 @@ load helpers
 
 @test "a saving of about 1% is nothing to gain, however long the start-up" {
     slow 0.1
-    forge a "${SLOW[@]}" row function=cuInit flags=4 count=1 time_ns=5e9 saved_ns=5e9
-    propcache report records
-    matches "${lines[-1]}" '^There is nothing to gain from caching: it would save 100 ms, 1.0%'
+    forge a "${SLOW[@]}" row function=cuInit flags=4 count=1 time_ns=5e9 saved_ns=5e9 \
+        row function=cuDevicePrimaryCtxRetain flags=4 count=1
+    json report records
+    holds '.summary | startswith("There is nothing to gain: asking took 100 ms (1.0% of the run)")'
 }
 
 @test "when no query was seen, the likely reason is given" {
@@ -129,14 +130,6 @@ load helpers
     ((status == 1))
     propcache profile --budget 0% -- "$SHARED" properties exec sh -c 'exit 3'
     ((status == 3))
-}
-
-@test "NVML that is initialised again and again is pointed out" {
-    propcache profile -- "$PROGRAMS/vendors" nvml 5
-    contains "$stderr" "NVML is initialised again and again: 5 calls after the first"
-    propcache profile -- sh -c 'for _ in 1 2 3 4; do "$0" nvml; done' "$PROGRAMS/vendors"
-    contains "$stderr" nvmlInit_v2
-    lacks "$stderr" "again and again"
 }
 
 @test "the driver's start inside a shared runtime's first query is not that query's time" {

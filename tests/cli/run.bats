@@ -15,7 +15,7 @@ load helpers
     FAKE_LATENCY=1 propcache run --stats --max-age forever -- "$SHARED" 1000 properties
     matches "$stderr" 'calls +hits'
     matches "$stderr" 'cudaGetDeviceProperties_v2 +1 +1,000 +999 '
-    matches "${stderr_lines[-1]}" '^Caching saved about'
+    matches "$stderr" '^The run took .*, with 999 cache hits'
 }
 
 @test "profile caches nothing, and counts what the cache could have answered" {

@@ -1,0 +1,22 @@
+/* What a profile's costs come to: for each that matters, where it arises and one thing to do. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct finding {
+    const char *kind; /* its name in JSON */
+    enum measure cause;
+    double time_ns;
+    const struct place *place; /* the costliest site, or NULL */
+    const char *command;       /* the process to blame, or NULL */
+    const char *sentence;
+};
+
+/* Largest first. The array ends with one that has no kind. */
+const struct finding *find_findings(const struct profile *profile);
+
+/* The sentence of the cache's finding, or of the largest, or else one on why there is none. */
+const char *closing_sentence(const struct profile *profile, const struct finding *findings);
+
+/* The saving as a share of the time after start-up. NULL if that says nothing new. */
+const char *after_start_up(const struct profile *profile);

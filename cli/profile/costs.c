@@ -1,0 +1,177 @@
+#include "profile/costs.h"
+
+#include "base/text.h"
+#include "common/functions.h"
+
+#include <math.h>
+#include <string.h>
+
+enum topic { DRIVER_START, CONTEXT, NVML_START, NVML_SESSION, KERNEL, READING, OTHER };
+
+static enum topic topic_of(const struct record *record, const struct record_row *row)
+{
+    static const char *const kernels[] = {"cuFunc",     "cuKernel",      "cuOccupancy", "cudaFunc",
+                                          "cudaKernel", "cudaOccupancy", "clGetKernel", NULL};
+    static const char *const readings[] = {"cuMemGetInfo", "cudaMemGetInfo", "nvml", NULL};
+    const char *name = record->text + row->function;
+    if (row->flags & ROW_INITIALISES)
+        return starts_with(name, "nvml") ? NVML_START
+               : strstr(name, "Ctx")     ? CONTEXT
+                                         : DRIVER_START;
+    enum function function = function_named(name);
+    if (function != FUNCTION_COUNT && function_rows[function].flags & HOLD_SPARES)
+        return NVML_SESSION;
+    if (row->flags & ROW_CACHEABLE)
+        return OTHER;
+    return starts_with_any(name, kernels)                      ? KERNEL
+           : starts_with_any(name, readings) && row->count > 1 ? READING
+                                                               : OTHER;
+}
+
+static double life_of(const struct process *process)
+{
+    return (double)(process->ended_ns - process->started_ns);
+}
+
+static bool was_caching(const struct record *record)
+{
+    return strcmp(record->text + record->header.mode, mode_name(MODE_CACHE)) == 0;
+}
+
+void measure_row(const struct process *process, const struct record *record,
+                 const struct record_row *row, double ns[MEASURES])
+{
+    memset(ns, 0, MEASURES * sizeof *ns);
+    if (row->flags & ROW_NESTED)
+        return;
+    /* The time is an estimate, and one thread cannot have had more than its process. */
+    double limit = row->thread && !process->ends_early ? life_of(process) : INFINITY;
+    double time = fmin((double)row->time_ns, limit), quick = fmax(0, time - (double)row->slow_ns);
+    enum topic topic = topic_of(record, row);
+    bool starts = row->flags & ROW_INITIALISES;
+    ns[SPENT] = time;
+    if (!starts || row->flags & ROW_CACHEABLE)
+        ns[SAVED] = fmin((double)row->saved_ns, was_caching(record) ? INFINITY : limit);
+    /* A session's slow calls open and close NVML. Those of restarts are added for the process. */
+    ns[AVOIDABLE] = starts ? 0 : topic == NVML_SESSION ? quick : time;
+    /* The first question about a kernel loads its code, which the launch would do otherwise. */
+    ns[ASKING] = process->only_asks ? time : topic == KERNEL ? quick : ns[AVOIDABLE];
+    if (process->is_nvidia_smi)
+        return;
+    ns[RESTARTING] = topic == NVML_START && process->nvml_restarts ? time : 0;
+    ns[STARTING] = topic == DRIVER_START && process->only_asks ? time : 0;
+    ns[POLLING] = topic == READING ? time : 0;
+    ns[KERNELS] = topic == KERNEL ? quick : 0;
+}
+
+/* Format 1 does not tell of contexts, a process that still runs may yet make one, and a full record
+ * counts it as "other". */
+static bool only_asks(const struct process *process, const struct record *record)
+{
+    bool is_known = record->header.version > 1 && !process->lags &&
+                    (record->header.exited || strcmp(process->state, "ended") == 0);
+    for (uint32_t i = 0; is_known && i < record->counts[ENTRY_ROW]; i++) {
+        const struct record_row *row = &record->rows[i];
+        if (row->count && (strcmp(record->text + row->function, "other") == 0 ||
+                           (row->flags & ROW_INITIALISES && topic_of(record, row) == CONTEXT)))
+            return false;
+    }
+    return is_known;
+}
+
+/* Format 1 has only the number of initialisations, and their time. */
+static struct cost nvml_restarts(const struct record *record)
+{
+    if (record->header.version > 1)
+        return (struct cost){record->header.nvml_restarts, (double)record->header.nvml_restart_ns};
+    struct cost all = {0};
+    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++)
+        if (topic_of(record, &record->rows[i]) == NVML_START) {
+            all.count += record->rows[i].count;
+            all.time_ns += (double)record->rows[i].time_ns;
+        }
+    return all.count < 2
+               ? (struct cost){0}
+               : (struct cost){all.count - 1, all.time_ns - all.time_ns / (double)all.count};
+}
+
+/* A process ends when its busiest thread does. */
+static void add_threads(struct process *process, const struct record *record, double restart_ns)
+{
+    struct map threads = {0};
+    double unsaved_ns = 0, held_ns = 0;
+    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++) {
+        const struct record_row *row = &record->rows[i];
+        if (row->flags & ROW_NESTED || !row->count)
+            continue;
+        double part[MEASURES];
+        double *ns = map_at(&threads, &row->thread, sizeof row->thread, sizeof part);
+        measure_row(process, record, row, part);
+        process->count += row->count;
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            process->ns[measure] = fmax(process->ns[measure], ns[measure] += part[measure]);
+        unsaved_ns = fmax(unsaved_ns, ns[SPENT] - ns[SAVED]);
+        if (restart_ns > 0 && !was_caching(record) &&
+            (topic_of(record, row) == NVML_START || topic_of(record, row) == NVML_SESSION))
+            held_ns += part[SAVED];
+    }
+    /* Nor can it end before the thread with the most left to do, such as starting the driver. */
+    if (record->header.exited && !was_caching(record))
+        process->ns[SAVED] = fmin(process->ns[SAVED], fmax(0, life_of(process) - unsaved_ns));
+    process->ns[RESTARTING] = fmax(0, restart_ns - held_ns);
+    process->ns[AVOIDABLE] += restart_ns;
+    process->ns[ASKING] += process->only_asks ? 0 : restart_ns;
+}
+
+static bool loops(const struct record_row *row)
+{
+    return !(row->flags & ROW_NESTED) && row->loop_started_ns > 0 && row->count > RECORD_LOOP_CALLS;
+}
+
+static double loop_end(const struct record_row *row)
+{
+    return (double)row->loop_started_ns + (double)row->loop_ns;
+}
+
+/* Start-up ends when a query with a tenth of the largest saving has shown itself to be in a loop.
+ * Each row of that thread adds the part of its saving that falls later, if it is spread evenly. */
+static struct loop find_loop(const struct process *process, const struct record *record)
+{
+    const struct record_row *rows = record->rows, *end = rows + record->counts[ENTRY_ROW];
+    const struct record_row *largest = NULL;
+    for (const struct record_row *row = rows; row < end; row++)
+        if (loops(row) && row->saved_ns > (largest ? largest->saved_ns : 0))
+            largest = row;
+    if (!largest)
+        return (struct loop){0};
+    double from = INFINITY;
+    for (const struct record_row *row = rows; row < end; row++)
+        if (loops(row) && row->thread == largest->thread && row->saved_ns >= largest->saved_ns / 10)
+            from = fmin(from, (double)row->loop_started_ns);
+    double to = from, saved = 0;
+    for (const struct record_row *row = rows; row < end; row++) {
+        if (!loops(row) || row->thread != largest->thread || loop_end(row) <= from)
+            continue;
+        double looped = (double)(row->count - RECORD_LOOP_CALLS) / (double)(row->count - 1);
+        double late = fmin(1, (loop_end(row) - from) / fmax(1, (double)row->loop_ns));
+        saved += (double)row->saved_ns * looped * late;
+        to = fmax(to, loop_end(row));
+    }
+    return (struct loop){fmax(0, from - (double)process->started_ns), to - from,
+                         fmin(saved, to - from)};
+}
+
+void measure_process(struct process *process, const struct record *record)
+{
+    /* With --loop or dmon it is started once, and sleeps. */
+    static const double LONGEST_IDLE_NS = 1e9;
+    struct cost restarts = nvml_restarts(record);
+    process->nvml_restarts = restarts.count;
+    process->only_asks = only_asks(process, record);
+    process->is_nvidia_smi =
+        process->owner.program && strcmp(process->owner.program, "nvidia-smi") == 0;
+    add_threads(process, record, restarts.time_ns);
+    if (process->is_nvidia_smi && life_of(process) - process->ns[SPENT] < LONGEST_IDLE_NS)
+        process->ns[NVIDIA_SMI] = process->ns[ASKING] = life_of(process);
+    process->loop = find_loop(process, record);
+}

@@ -1,0 +1,181 @@
+/* Asks the fakes under a clock of its own, so that every time in its record is known: clocked
+ * STEP... It prints how many stacks the library took. */
+#include "fake.h"
+
+#include <cuda_runtime_api.h>
+#include <nvml.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#define STEP static __attribute__((noinline)) void
+
+enum { US = 1000, MS = 1000 * US, READING_NS = 25, COLD_READING_NS = 400, STACK_NS = 50 * US };
+
+static int64_t now = 1000L * MS, cost, stacks;
+static bool is_cold;
+static volatile int sink;
+static const char kernel;
+
+int clock_gettime(clockid_t clock __attribute__((unused)), struct timespec *out)
+{
+    *out = (struct timespec){now / 1000000000, now % 1000000000};
+    now += is_cold ? COLD_READING_NS : READING_NS;
+    is_cold = false;
+    return 0;
+}
+
+/* The fakes' callback: the real call takes `cost`. */
+static void pay(void)
+{
+    now += cost;
+}
+
+static void work(int64_t ns)
+{
+    now += ns;
+    is_cold = true;
+}
+
+int __backtrace(void **addresses, int limit); // NOLINT: glibc's other name for it
+
+int backtrace(void **addresses, int limit)
+{
+    stacks++;
+    now += STACK_NS;
+    return __backtrace(addresses, limit);
+}
+
+STEP start(void)
+{
+    cost = 200L * MS;
+    fake_on_call("cuInit", pay);
+    sink = cudaGetDeviceCount(&(int){0});
+}
+
+STEP context(void)
+{
+    cost = 300L * MS;
+    fake_on_call("cuDevicePrimaryCtxRetain", pay);
+    sink = cudaSetDevice(0);
+}
+
+STEP idle(void)
+{
+    work(4000L * MS);
+}
+
+STEP current_device(void)
+{
+    cost = 70;
+    fake_on_call("cudaGetDevice", pay);
+    for (int i = 0; i < 1000000; i++, work(5L * US))
+        sink = cudaGetDevice(&(int){0});
+}
+
+static void ask_clock(int times, int64_t between_ns)
+{
+    cost = 480L * US;
+    fake_on_call("attribute13", pay);
+    for (int i = 0; i < times; i++, work(between_ns))
+        sink = cudaDeviceGetAttribute(&(int){0}, cudaDevAttrClockRate, 0); /* site: clock */
+}
+
+STEP launches(void)
+{
+    ask_clock(2000, 20L * US);
+}
+
+STEP spin(void)
+{
+    ask_clock(200000, 100);
+}
+
+STEP poll_memory(void)
+{
+    cost = 7L * US;
+    fake_on_call("cudaMemGetInfo", pay);
+    for (int i = 0; i < 100000; i++, work(US))
+        sink = cudaMemGetInfo(&(size_t){0}, &(size_t){0}); /* site: memory */
+}
+
+static void ask_kernel(int times, int64_t cost_ns)
+{
+    static struct cudaFuncAttributes attributes;
+    cost = cost_ns;
+    fake_on_call("cudaFuncGetAttributes", pay);
+    for (int i = 0; i < times; i++, work(US))
+        sink = cudaFuncGetAttributes(&attributes, &kernel); /* site: kernel */
+}
+
+STEP load_kernels(void)
+{
+    ask_kernel(10, 50L * MS);
+}
+
+STEP kernels(void)
+{
+    ask_kernel(500000, 500);
+}
+
+/* The first session takes 507 ms, and each later one 12. */
+STEP session(void)
+{
+    static int sessions;
+    nvmlDevice_t device;
+    fake_on_call("nvmlInit_v2", pay);
+    fake_on_call("nvmlDeviceGetHandleByIndex_v2", pay);
+    fake_on_call("nvmlShutdown", pay);
+    cost = sessions++ ? 5L * MS : 500L * MS;
+    sink = nvmlInit(); /* site: init */
+    for (int i = 0; i < 100; i++) {
+        cost = i ? 200 : 4L * MS;
+        sink = nvmlDeviceGetHandleByIndex(0, &device);
+    }
+    cost = 3L * MS;
+    sink = nvmlShutdown();
+}
+
+STEP restarts(void)
+{
+    for (int i = 0; i < 101; i++)
+        session();
+}
+
+/* As a framework's libraries do: each starts NVML, and only the first has to wait. */
+STEP share_nvml(void)
+{
+    fake_on_call("nvmlInit_v2", pay);
+    for (int i = 0; i < 4; i++) {
+        cost = i ? US : 500L * MS;
+        sink = nvmlInit();
+    }
+}
+
+/* 100 rounds of 200 cheap queries. */
+STEP monitor(void)
+{
+    for (int i = 0; i < 100 * 200; i++, work(10L * US))
+        sink = cudaDeviceGetAttribute(&(int){0}, 1 + i % 200, 0);
+}
+
+int main(int argc, char **argv)
+{
+#define NAMED(step) \
+    {               \
+#step, step \
+    }
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } steps[] = {NAMED(start),    NAMED(context), NAMED(idle),        NAMED(current_device),
+                 NAMED(launches), NAMED(spin),    NAMED(poll_memory), NAMED(load_kernels),
+                 NAMED(kernels),  NAMED(session), NAMED(restarts),    NAMED(share_nvml),
+                 NAMED(monitor)};
+    for (int i = 1; i < argc; i++)
+        for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
+            if (strcmp(argv[i], steps[step].name) == 0)
+                steps[step].run();
+    printf("%ld\n", (long)stacks);
+    return 0;
+}

@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# The times and savings in a report. The program has a clock of its own, so nothing here is timed.
+# shellcheck disable=SC2016,SC2154 # filters are quoted whole; the helpers set the results
+
+load helpers
+
+@test "a cheap query is charged its own time, and not that of a cold clock" {
+    clocked profile -- start context current_device
+    holds 'call("cudaGetDevice"; null) | .time_ns / .count | . > 69 and . < 71'
+    holds '.saved_ns > 49e6 and .saved_ns < 51e6'
+    holds 'call("cudaGetDevice"; null) | .timed < .count / 20'
+}
+
+@test "hits that are not timed do not count as the misses did" {
+    clocked run --max-age 1ms -- start context spin
+    holds 'call("cudaDeviceGetAttribute"; "CLOCK_RATE").time_ns / ((clock.count - clock.hits) * 480e3)
+        | . > 0.9 and . < 1.3'
+}
+
+@test "no row has more time than its threads had" {
+    forge a row function=query thread=1 count=100 time_ns=50e9 row function=query thread=2 count=100 time_ns=1e9
+    json report records
+    holds '.calls[0].time_ns == 11e9'
+}
+
+@test "a monitor of many queries has each call timed, and few of its stacks taken" {
+    clocked profile -- start monitor
+    holds 'all(.calls[] | select(.function == "cudaDeviceGetAttribute"); .timed == 100)'
+    ((stacks > 200 && stacks < 3000))
+}
+
+@test "NVML's restarts cost their init, first handle and shutdown, and the first session nothing" {
+    clocked profile -- restarts
+    holds '.findings[0] | .kind == "nvml_restarts" and .time_ns > 1199e6 and .time_ns < 1201e6'
+    holds '.share * .wall_ns | . > 1199e6 and . < 1205e6'
+}
+
+@test "with --hold-nvml, all of that is the predicted saving" {
+    clocked profile --hold-nvml -- restarts
+    holds '[.findings[].kind] == ["cache"] and .saved_ns > 1199e6 and .saved_ns < 1204e6'
+    holds '.summary | endswith("use `propcache run --hold-nvml`.")'
+}
+
+@test "libraries that each initialise NVML have not restarted it" {
+    clocked profile -- start context share_nvml
+    holds '.findings == [] and .share < 0.001'
+}
+
+@test "the saving is also given as a share of the time after start-up" {
+    clocked profile -- start context idle launches
+    holds '.saved_ns / .wall_ns < 0.18'
+    holds '.after_start_up | .start_up_ns > 4.5e9 and .start_up_ns < 4.52e9 and
+        .saved_ns / .wall_ns > 0.94 and .saved_ns / .wall_ns < 0.96'
+    propcache report records
+    matches "$output" '^After 4.51 s of start-up, the program kept asking for 1.00 s'
+}
+
+@test "a burst of queries in a long run is not made to look large" {
+    slow 0.1
+    forge a "${SLOW[@]}" loop_started_ns=1e9 loop_ns=0.1e9
+    json report records
+    holds '.after_start_up | .wall_ns == 0.1e9 and .summary == null'
+}
+
+@test "run --stats says what it measured, and that the saving is not" {
+    clocked run --max-age forever -- start context launches
+    holds '.summary | test("^The run took .*, with 1,999 cache hits. They saved up to 9.. ms, " +
+        "which is an upper estimate: `propcache compare` measures")'
+    holds '.after_start_up == null'
+    preloaded PROPCACHE_STATS=1 "$PROGRAMS/clocked" start launches
+    matches "$stderr" 'cuDeviceGetAttribute: .* saved \(an upper estimate\)$'
+}
+
+@test "stacks that are dear, as in a framework, are soon taken seldom" {
+    clocked profile -- start context current_device
+    ((stacks > 30 && stacks < 100))
+}
+
+@test "an earlier loop that saves less is no part of start-up" {
+    slow 1
+    forge a "${SLOW[@]}" loop_started_ns=2e9 loop_ns=1e9 \
+        "${SLOW[@]}" function=later saved_ns=2e9 loop_started_ns=6e9 loop_ns=2e9
+    json report records
+    holds '.after_start_up | .start_up_ns == 2e9 and .wall_ns == 6e9'
+}

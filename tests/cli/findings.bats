@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# A finding is a cost, the user's line, and one thing to do.
+# shellcheck disable=SC2016,SC2154 # scripts and filters are quoted whole; Bats sets the results
+
+load helpers
+
+# finds KIND SITE TEXT: the report closes with that finding, at that line of clocked.c.
+finds() {
+    holds '.summary as $summary | .findings[] | select(.kind == $kind) | .summary == $summary and
+        .site.line == $line and (.summary | contains("clocked.c:\($line)") and contains($text))' \
+        --arg kind "$1" --argjson line "$(line_of "$2" clocked.c)" --arg text "$3"
+}
+
+@test "answers that the cache would give lead to propcache run" {
+    clocked profile -- start context launches
+    finds cache clock 'use `propcache run`'
+}
+
+@test "NVML that is opened again and again leads to --hold-nvml" {
+    clocked profile -- restarts
+    finds nvml_restarts init 'use `propcache run --hold-nvml`'
+    holds '.summary | startswith("Opening NVML again 100 times took 1.20 s")'
+}
+
+@test "a reading that is polled is to be asked less often" {
+    clocked profile -- start context poll_memory
+    finds polling memory 'Polling cudaMemGetInfo took 7'
+}
+
+@test "questions about a kernel are to be asked once" {
+    clocked profile -- start context kernels
+    finds kernel_queries kernel 'ask once for each kernel'
+}
+
+@test "loading kernels and making a context are no findings, but are not hidden" {
+    clocked profile -- start context load_kernels
+    holds '.findings == [] and (.summary | startswith("There is nothing to gain") and
+        endswith("Starting the driver and loading code took another 1.00 s."))'
+}
+
+@test "a process that makes no context has started the driver only to ask" {
+    clocked profile -- start
+    holds '.findings[0] | .kind == "driver_starts" and .time_ns == 200e6 and .site.function == "start"'
+    holds '.summary | contains("clocked start` started the driver only to ask")'
+}
+
+@test "such processes add up, and those that work do not count" {
+    local start=(row function=cuInit flags=4 count=1 time_ns=1e9)
+    forge a command=probe seen_ns=2e9 "${start[@]}"
+    forge b command=probe started_ns=2e9 seen_ns=4e9 "${start[@]}"
+    forge c command=work started_ns=4e9 "${start[@]}" row function=cuCtxCreate_v4 flags=4 count=1
+    json report records
+    holds '.summary == "2 processes, such as `probe`, started the driver only to ask. That took " +
+        "2.00 s (20.0% of the run): ask once, and pass the answer on."'
+}
+
+@test "a process that may yet make a context is not said to only ask" {
+    forge a exited=0 host=elsewhere row function=cuInit flags=4 count=1 time_ns=5e9
+    json report records
+    holds '.findings == []'
+}
+
+@test "nvidia-smi that is started again and again is traced to the script, past sh -c" {
+    ln -s "$PROGRAMS/vendors" nvidia-smi
+    echo 'for _ in 1 2 3; do sh -c "./nvidia-smi nvml; true"; done' >watch.sh
+    FAKE_LATENCY=1 propcache profile --record records -- bash watch.sh
+    json report records
+    holds '.findings[0] | .kind == "nvidia_smi" and .command == "bash watch.sh"'
+    holds '.findings[0].summary | test("^Running nvidia-smi 3 times from `bash watch.sh` took .*: ask NVML in the process")'
+}
+
+@test "nvidia-smi costs its whole life, unless it only sleeps in a loop of its own" {
+    forge a command=nvidia-smi seen_ns=0.5e9 row function=nvmlInit flags=4 count=1 time_ns=1e6
+    forge b 'command=nvidia-smi -l 1' row function=nvmlInit flags=4 count=1 time_ns=1e6
+    json report records
+    holds '[.findings[] | [.kind, .time_ns]] == [["nvidia_smi", 0.5e9]]'
+}
+
+@test "only findings worth 2% are given, largest first, and the cache's closes the report" {
+    slow 0.3
+    forge a "${SLOW[@]}" row function=cuMemGetInfo_v2 count=100 time_ns=0.21e9 \
+        row function=cuFuncSetAttribute count=100 time_ns=0.19e9 header nvml_restarts=9 nvml_restart_ns=1e9
+    json report records
+    holds '[.findings[].kind] == ["nvml_restarts", "cache", "polling"]'
+    holds '.notes == [] and .summary == .findings[1].summary'
+    propcache report records
+    [[ $output == *'Opening NVML again'*'Polling cuMemGetInfo_v2'*'Caching would save'* ]]
+}
+
+@test "nothing to gain is said only where all asking costs under 2%" {
+    forge a row function=cuDeviceGetCount count=100 time_ns=0.15e9
+    json report records
+    holds '.summary | startswith("There is nothing to gain")'
+    rm records/*
+    forge a row function=cuDeviceGetCount count=100 time_ns=0.15e9 row function=cuMemGetInfo count=9 time_ns=0.1e9
+    json report records
+    holds '.findings == [] and .asking_ns == 0.25e9'
+    holds '.summary | startswith("Asking with cuDeviceGetCount and more took 250 ms (2.5% of the run)")'
+}
