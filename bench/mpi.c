@@ -1,4 +1,5 @@
-/* Times 8-byte messages between two ranks. Rank 0 prints a line "WORK, BUFFER<tab>NS" for each. */
+/* Times 8-byte messages between two ranks. Rank 0 prints a line "WORK, BUFFER<tab>NS" for each.
+ * An argument sets the number of batches, of which the median counts. */
 #include "buffers.h"
 #include "device.h"
 
@@ -6,9 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WINDOW = 64, BATCHES = 15, MESSAGES = 12 * WINDOW };
+enum { WINDOW = 64, MESSAGES = 12 * WINDOW };
 
-static int rank;
+static int rank, batches = 15;
 
 /* Each of these does MESSAGES of what it is named after. */
 static void latency(double *buffer)
@@ -50,17 +51,17 @@ static int ascending(const void *a, const void *b)
 
 static void measure(const char *work, void (*batch)(double *), const char *kind, double *buffer)
 {
-    double seconds[BATCHES];
+    double seconds[batches];
     buffer[0] = 0;
-    for (int i = 0; i < BATCHES; i++) {
+    for (int i = 0; i < batches; i++) {
         MPI_Barrier(MPI_COMM_WORLD);
         double start = MPI_Wtime();
         batch(buffer);
         seconds[i] = MPI_Wtime() - start;
     }
-    qsort(seconds, BATCHES, sizeof *seconds, ascending);
+    qsort(seconds, batches, sizeof *seconds, ascending);
     if (rank == 0)
-        printf("%s, %s\t%.1f\n", work, kind, seconds[BATCHES / 2] * 1e9 / MESSAGES);
+        printf("%s, %s\t%.1f\n", work, kind, seconds[batches / 2] * 1e9 / MESSAGES);
 }
 
 int main(int argc, char **argv)
@@ -68,6 +69,8 @@ int main(int argc, char **argv)
     MUST(DRIVER(cuInit)(0));
     enter_context();
     MUST(MPI_Init(&argc, &argv) ?: MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+    if (argc > 1 && (batches = (int)strtol(argv[1], NULL, 10)) < 1)
+        return 2;
     double stack[WINDOW] = {0}, *buffers[] = {make_buffer(HEAP), stack, make_buffer(MAPPED)};
     const char *kinds[] = {"heap", "stack", "mapped"};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2317 # the checks are called by name
 set -uo pipefail
 
-all_checks=(cuda pointers mpi opencl nvml nvcc pytorch frameworks command)
+all_checks=(cuda pointers mpi opencl nvml nvcc pytorch frameworks command prediction)
 usage="usage: check-gpu.sh [--simulated] [--kit DIR] [--logs DIR] [CHECK...]
   --simulated  use the fake libraries, which proves nothing about a GPU
   --kit DIR    what \`make gpu-kit\` built; by default this script's directory, or build/gpu
@@ -54,10 +54,16 @@ expect_text() {
     if grep -qE "$3" "$2"; then pass "$1"; else fail "$1" "no \"$3\" in:"$'\n'"$(tail -n 11 "$2")"; fi
 }
 
-# expect_verdict COMMAND...: it prints what it found, and fails if that is wrong.
+# expect_verdict COMMAND...: it prints what it found, and fails if that is wrong, or with 77 if it
+# cannot tell.
 expect_verdict() {
     local verdict
-    if verdict=$("$@" 2>&1); then pass "$verdict"; else fail "$verdict"; fi
+    verdict=$("$@" 2>&1)
+    case $? in
+    0) pass "$verdict" ;;
+    77) skip "$verdict: too noisy to tell" ;;
+    *) fail "$verdict" ;;
+    esac
 }
 
 # expect_hits LOG FUNCTION...: without hits, the same answers would prove nothing.
@@ -191,7 +197,7 @@ check_nvml() {
         expect_text "getters: nvmlInit is spared" "$logs/getters.held.err" 'nvmlInit_v2: .* [1-9][0-9]* hits'
     fi
     available "the profile of a monitor" 'import pynvml' ./propcache &&
-        run monitor ./propcache profile --format json --output "$logs/monitor.json" -- python3 check/monitor.py &&
+        run monitor ./propcache profile --format json --output "$logs/monitor.json" -- python3 check/monitor.py 100 &&
         expect_verdict python3 check/monitor.py "$logs"/monitor.{out,json}
     available nvidia-ml-py 'import pynvml' && same_output nvidia-ml-py python3 check/nvml.py &&
         expect_hits nvidia-ml-py nvmlDeviceGetMaxClockInfo
@@ -232,14 +238,6 @@ check_frameworks() {
     expect_site frameworks.profile together.py "CuPy's query"
 }
 
-check_prediction() {
-    local program=(check/launches 6000)
-    run predicted ./propcache profile --format json --output "$logs/predicted.json" -- "${program[@]}" &&
-        run measured ./propcache compare --runs 3 --format json --output "$logs/measured.json" \
-            -- "${program[@]}" || return
-    expect_verdict python3 check/prediction.py "$logs"/{predicted,measured}.json
-}
-
 check_command() {
     [[ -x propcache ]] || { skip "the command: not in the kit" && return; }
     run doctor ./propcache doctor &&
@@ -251,7 +249,36 @@ check_command() {
         expect_text "doctor: sees the static runtime" "$logs/doctor.nvcc.out" static
     run nvcc.profile ./propcache profile -- check/launches &&
         expect_site nvcc.profile launches.cu "the slow query"
-    check_prediction
+    expect_nothing "profile: a program that launches kernels does not only ask" \
+        "$(grep -s 'only to ask' "$logs/nvcc.profile.err")"
+}
+
+# expect_prediction NAME FINDING [OPTION] -- COMMAND...: profile's figure is what compare measures.
+# The option is compare's alone, for a finding that advises it.
+expect_prediction() {
+    local log=$logs/$1 command=("${@:3}")
+    [[ $3 == -- ]] || command=("${@:4}")
+    # compare comes first, because its median does not mind a first run with cold files.
+    run "$1.measured" ./propcache compare --runs 3 --format json --output "$log.measured.json" "${@:3}" &&
+        run "$1.predicted" ./propcache profile --format json --output "$log.predicted.json" "${command[@]}" &&
+        expect_verdict python3 check/prediction.py "$1" "$2" "$log".{predicted,measured}.json
+}
+
+check_prediction() {
+    available "the predicted saving" ./propcache python3 || return
+    available "the prediction for nvcc's static build" check/launches &&
+        expect_prediction launches cache -- check/launches 3000
+    if available "the predictions for NVML" 'import pynvml'; then
+        expect_prediction getters cache -- python3 check/monitor.py 15
+        expect_prediction restarts nvml_restarts --hold-nvml -- python3 check/loops.py restarts
+    fi
+    available "the prediction for MPI" bench/mpi mpirun &&
+        expect_prediction messages cache -- mpirun --allow-run-as-root -np 2 \
+            --mca opal_cuda_support 1 --mca pml ob1 --mca btl self,sm bench/mpi 45
+    available "the prediction for PyTorch" 'import torch' &&
+        expect_prediction additions cache -- python3 check/loops.py additions
+    available "the prediction for Triton" 'import '{torch,triton} &&
+        expect_prediction triton cache -- python3 check/loops.py triton
 }
 
 kit=$(dirname "$0") logs='' simulated='' checks=()

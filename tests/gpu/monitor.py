@@ -1,5 +1,6 @@
 """A monitor that asks every getter of nvidia-ml-py, and prints its time inside NVML, in ns.
 
+monitor.py ROUNDS does that.
 monitor.py OUTPUT REPORT holds the JSON report of such a run against what that run printed.
 """
 
@@ -40,11 +41,11 @@ def ask_everything(device):
                 is_struct or getter(*arguments)
 
 
-if len(sys.argv) == 1:
+if len(sys.argv) == 2:
     pynvml.nvmlInit()
     handle = pynvml.nvmlDeviceGetHandleByIndex(0)
     pynvml._nvmlGetFunctionPointer = find_timed
-    for _ in range(100):
+    for _ in range(int(sys.argv[1])):
         ask_everything(handle)
     print(inside_ns)
 else:
