@@ -8,6 +8,7 @@ int run_command(const struct options *options); /* also profile and verify */
 int compare_command(const struct options *options);
 int report_command(const struct options *options);
 int doctor_command(const struct options *options);
+int snapshot_command(const struct options *options);
 
 static inline enum check check_asked_for(const struct options *options)
 {

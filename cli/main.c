@@ -27,6 +27,8 @@ int main(int argc, char **argv)
         return report_command(&options);
     case DOCTOR:
         return doctor_command(&options);
+    case SNAPSHOT:
+        return snapshot_command(&options);
     default:
         return run_command(&options);
     }

@@ -20,6 +20,8 @@ enum key {
     MAX_AGE,
     SKIP,
     HOLD_NVML,
+    USE_SNAPSHOT,
+    CLEAR,
     BUDGET,
     STRICT,
     STATS,
@@ -30,7 +32,7 @@ enum key {
 #define BIT(key) (1U << ((key)-FORMAT))
 #define WRITES (BIT(FORMAT) | BIT(OUTPUT))
 #define CHECKS (BIT(BUDGET) | BIT(STRICT))
-#define CACHES (BIT(MAX_AGE) | BIT(SKIP) | BIT(HOLD_NVML))
+#define CACHES (BIT(MAX_AGE) | BIT(SKIP) | BIT(HOLD_NVML) | BIT(USE_SNAPSHOT))
 #define SHOWS (BIT(TOP) | BIT(CHAINS))
 #define RECORDS (WRITES | SHOWS | CACHES | BIT(RECORD) | CHECKS | BIT(STATS))
 
@@ -44,6 +46,7 @@ static const struct {
     [COMPARE] = {"compare", WRITES | CACHES | BIT(RUNS)},
     [REPORT] = {"report", WRITES | SHOWS | CHECKS | BIT(WHICH_RUN)},
     [DOCTOR] = {"doctor", WRITES},
+    [SNAPSHOT] = {"snapshot", WRITES | BIT(CLEAR)},
 };
 
 static const char *const formats[] = {"table", "json", "csv", "folded"};
@@ -58,6 +61,9 @@ static const struct argp_option option_table[] = {
     {"max-age", MAX_AGE, "TIME", 0, "how long a value that can change is kept (1s)", 0},
     {"skip", SKIP, "LIST", 0, "functions and attributes never to cache", 0},
     {"hold-nvml", HOLD_NVML, NULL, 0, "keep NVML open between the program's sessions", 0},
+    {"snapshot", USE_SNAPSHOT, "DIR", OPTION_ARG_OPTIONAL,
+     "answer short processes from what an earlier one learned", 0},
+    {"clear", CLEAR, NULL, 0, "snapshot: remove what is stored", 0},
     {"budget", BUDGET, "PERCENT", 0, "exit 1 if queries take more of the wall time", 0},
     {"strict", STRICT, NULL, 0, "exit 125 if no query was seen, or some may be missed", 0},
     {"stats", STATS, NULL, 0, "run: report when the program ends", 0},
@@ -67,7 +73,8 @@ static const struct argp_option option_table[] = {
     {0},
 };
 
-static const char usage[] = "run|profile|verify|compare -- CMD...\nreport DIR\ndoctor [PROGRAM]";
+static const char usage[] =
+    "run|profile|verify|compare -- CMD...\nreport DIR\ndoctor [PROGRAM]\nsnapshot [DIR]";
 static const char help[] =
     "Cache a program's GPU device queries, and show what they cost.\n\n"
     "  run       run CMD with the cache\n"
@@ -75,9 +82,10 @@ static const char help[] =
     "  verify    would any cached answer have been wrong?\n"
     "  compare   wall time without and with the cache\n"
     "  report    read records, also of a running or killed program\n"
-    "  doctor    what queries cost here; whether PROGRAM can be intercepted\n\n"
+    "  doctor    what queries cost here; whether PROGRAM can be intercepted\n"
+    "  snapshot  what is stored for short processes, and how old it is\n\n"
     "Options:\v"
-    "Reports go to stderr; those of report and doctor go to stdout. The exit status is the "
+    "Reports go to stderr; those of the last three commands go to stdout. The exit status is the "
     "program's own; 1 for a failed verify or budget; 125 if propcache fails; 126 if CMD cannot be "
     "run; 127 if it is not found.";
 
@@ -107,7 +115,8 @@ static enum command parse_command(const char *typed)
     for (size_t i = 0; i < COUNT(commands); i++)
         if (strcasecmp(typed, commands[i].name) == 0)
             return i;
-    fail("\"%s\" is not run, profile, verify, compare, report or doctor; see --help", typed);
+    fail("\"%s\" is not run, profile, verify, compare, report, doctor or snapshot; see --help",
+         typed);
 }
 
 static enum format parse_format(const char *value)
@@ -146,6 +155,20 @@ static void export_setting(enum key key, const char *variable, const char *value
     setenv(variable, value, true);
 }
 
+/* The directory is made absolute, because a build's processes each run in another. */
+static void use_snapshot(const char *typed)
+{
+    struct settings settings = DEFAULT_SETTINGS;
+    settings_set(&settings, "PROPCACHE_SNAPSHOT", *typed ? typed : getenv("PROPCACHE_SNAPSHOT") ?: "");
+    const char *value = *typed ? typed : "1";
+    if (settings.snapshot_directory)
+        value =
+            format("%.*s", (int)settings.snapshot_directory_length, settings.snapshot_directory);
+    if (settings.snapshot_directory && *value != '/')
+        value = format("%s/%s", get_current_dir_name() ?: ".", value);
+    setenv("PROPCACHE_SNAPSHOT", value, true);
+}
+
 static void parse_option(struct parser *parser, enum key key, const char *value)
 {
     struct options *options = &parser->options;
@@ -170,6 +193,8 @@ static void parse_option(struct parser *parser, enum key key, const char *value)
         export_setting(key, "PROPCACHE_SKIP", typed);
     else if (key == HOLD_NVML)
         export_setting(key, "PROPCACHE_HOLD_NVML", "1");
+    else if (key == USE_SNAPSHOT)
+        use_snapshot(typed);
     else if (key == BUDGET)
         options->budget = parse_budget(typed);
     else if (key == RUNS)
@@ -187,7 +212,7 @@ static void parse_operand(struct parser *parser, struct argp_state *state)
     if (!parser->has_command) {
         options->command = parse_command(*operand);
         parser->has_command = true;
-    } else if (options->command != REPORT && options->command != DOCTOR) {
+    } else if (options->command <= COMPARE) {
         options->operands = operand;
         state->next = state->argc;
     } else if (options->operands[0]) {
@@ -205,7 +230,7 @@ static void check(const struct parser *parser)
     for (const struct argp_option *option = option_table; option->name; option++)
         if (parser->given & ~commands[options->command].options & BIT(option->key))
             fail("--%s does not apply to %s", option->name, name);
-    if (options->format == FOLDED && (options->command == COMPARE || options->command == DOCTOR))
+    if (options->format == FOLDED && !(commands[options->command].options & BIT(CHAINS)))
         fail("%s has no stacks to fold; use table, json or csv", name);
     if (options->top && options->format != TABLE)
         fail("--top is for tables; %s has every row", formats[options->format]);
@@ -213,7 +238,7 @@ static void check(const struct parser *parser)
         fail("csv has no place for --chains; use table, json or folded");
     if (!options->operands[0] && options->command == REPORT)
         fail("report needs a directory of records: propcache report DIR");
-    if (!options->operands[0] && options->command != DOCTOR)
+    if (!options->operands[0] && options->command <= COMPARE)
         fail("%s needs a program: propcache %s -- CMD...", name, name);
 }
 
@@ -259,6 +284,7 @@ struct options parse_options(int argc, char **argv)
         unsetenv("ARGP_HELP_FMT");
     check(&parser);
     parser.options.wants_report = parser.given & (WRITES | SHOWS | CHECKS | BIT(STATS));
+    parser.options.clears = parser.given & BIT(CLEAR);
     parser.options.is_strict = parser.given & BIT(STRICT);
     return parser.options;
 }

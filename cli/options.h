@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum command { RUN, PROFILE, VERIFY, COMPARE, REPORT, DOCTOR };
+enum command { RUN, PROFILE, VERIFY, COMPARE, REPORT, DOCTOR, SNAPSHOT };
 enum format { TABLE, JSON, CSV, FOLDED };
 enum { LATEST_RUN = 0, ALL_RUNS = -1 };
 
@@ -19,7 +19,7 @@ struct options {
     int run;           /* report: which of the directory's runs, from 1 */
     int top;           /* rows of each table; 0 for the usual numbers */
     bool chains;       /* sites come with all their callers */
-    bool is_strict;
+    bool is_strict, clears;
 };
 
 static inline bool needs_whole_stacks(const struct options *options)

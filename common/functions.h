@@ -27,6 +27,7 @@ enum function_flag {
     BARS_HOLD = 1 << 9,          /* hands out some other thing that ends with NVML's session */
     HOLD_SPARES = 1 << 10,       /* costs nothing more while NVML is held */
     GIVES_ANY_HANDLES = 1 << 11, /* of NVML devices, in some other way */
+    STORED = 1 << 12, /* a snapshot holds its answers, as it does those of CUDA's cached rows */
 };
 
 /* Every function in the table takes integers and pointers alone, and returns a status that is 0

@@ -93,10 +93,10 @@ static int64_t unit_ns(struct span text)
     return 0;
 }
 
-static bool parse_max_age(struct settings *settings, struct span text)
+static bool parse_age(int64_t *age_ns, struct span text)
 {
     if (is(text, "forever")) {
-        settings->max_age_ns = FOREVER;
+        *age_ns = FOREVER;
         return true;
     }
     int64_t whole, decimals = 0;
@@ -115,8 +115,18 @@ static bool parse_max_age(struct settings *settings, struct span text)
     int64_t age = multiply_add(whole, unit, 0);
     for (int digit; take_digit(&fraction, &digit);)
         age = multiply_add(digit, unit /= 10, age);
-    settings->max_age_ns = age;
+    *age_ns = age;
     return true;
+}
+
+static bool parse_max_age(struct settings *settings, struct span text)
+{
+    return parse_age(&settings->max_age_ns, text);
+}
+
+static bool parse_snapshot_age(struct settings *settings, struct span text)
+{
+    return parse_age(&settings->snapshot_age_ns, text);
 }
 
 static bool parse_mode(struct settings *settings, struct span text)
@@ -213,13 +223,24 @@ static bool parse_record(struct settings *settings, struct span text)
     return true;
 }
 
-#define VARIABLES(X)                                                                            \
-    X("PROPCACHE_MODE", parse_mode, "cache, profile, verify or off")                            \
-    X("PROPCACHE_MAX_AGE", parse_max_age, "a time such as 250ms, 1.5s or 5m, or 0, or forever") \
-    X("PROPCACHE_SKIP", parse_skip,                                                             \
-      "intercepted functions and attributes, such as cudaGetDevice,CLOCK_RATE,36")              \
-    X("PROPCACHE_STATS", parse_stats, "1 or 0")                                                 \
-    X("PROPCACHE_HOLD_NVML", parse_hold_nvml, "1 or 0")                                         \
+static bool parse_snapshot(struct settings *settings, struct span text)
+{
+    bool is_switch = parse_switch(&settings->snapshot, text);
+    settings->snapshot |= !is_switch;
+    settings->snapshot_directory = is_switch ? NULL : text.start;
+    settings->snapshot_directory_length = text.end - text.start;
+    return true;
+}
+
+#define VARIABLES(X)                                                                               \
+    X("PROPCACHE_MODE", parse_mode, "cache, profile, verify or off")                               \
+    X("PROPCACHE_MAX_AGE", parse_max_age, "a time such as 250ms, 1.5s or 5m, or 0, or forever")    \
+    X("PROPCACHE_SKIP", parse_skip,                                                                \
+      "intercepted functions and attributes, such as cudaGetDevice,CLOCK_RATE,36")                 \
+    X("PROPCACHE_STATS", parse_stats, "1 or 0")                                                    \
+    X("PROPCACHE_HOLD_NVML", parse_hold_nvml, "1 or 0")                                            \
+    X("PROPCACHE_SNAPSHOT", parse_snapshot, "1, 0 or a directory")                                 \
+    X("PROPCACHE_SNAPSHOT_AGE", parse_snapshot_age, "a time such as 30s or 10m, or 0, or forever") \
     X("PROPCACHE_RECORD", parse_record, "a directory")
 
 const char *settings_set(struct settings *settings, const char *variable, const char *value)
@@ -235,7 +256,7 @@ const char *settings_set(struct settings *settings, const char *variable, const 
 bool settings_from_environment(struct settings *settings, char *message, size_t size)
 {
 #define NAME(name, ...) name,
-    static const char variables[][20] = {VARIABLES(NAME)};
+    static const char variables[][24] = {VARIABLES(NAME)};
     *settings = DEFAULT_SETTINGS;
     for (size_t i = 0; i < COUNT(variables); i++) {
         const char *value = secure_getenv(variables[i]);

@@ -18,11 +18,17 @@ struct settings {
     bool hold_nvml;
     const char *record; /* points into the parsed text, and is not NUL-terminated */
     size_t record_length;
+    bool snapshot;
+    const char *snapshot_directory; /* as `record`; NULL for the default */
+    size_t snapshot_directory_length;
+    int64_t snapshot_age_ns;
     bool skip_function[FUNCTION_COUNT];
     bool skip_attribute[ATTRIBUTE_SLOTS];
 };
 
-#define DEFAULT_SETTINGS ((struct settings){.mode = MODE_CACHE, .max_age_ns = 1000000000})
+#define DEFAULT_SETTINGS \
+    ((struct settings){  \
+        .mode = MODE_CACHE, .max_age_ns = 1000000000, .snapshot_age_ns = 600000000000})
 
 /* Sets one variable, such as "PROPCACHE_MAX_AGE". Returns NULL, or for a bad value what the
  * variable takes, in words that follow "takes". An empty value changes nothing. */

@@ -13,8 +13,9 @@ declare -A may_use=(
     [record]='api common base loader'
     [engine]='api common base loader store record'
     [apis]='api common base loader store record engine'
-    [start]='api common base loader store record engine apis'
-    [entry]='api common base loader store record engine apis start'
+    [snapshot]='api common base loader store record engine apis'
+    [start]='api common base loader store record engine apis snapshot'
+    [entry]='api common base loader store record engine apis snapshot start'
     [cli]='common'
 )
 

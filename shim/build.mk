@@ -15,7 +15,7 @@ SHIM_CFLAGS := -I. -Ishim -fPIC -fvisibility=hidden -ftls-model=initial-exec -fn
     $(if $(findstring thread,$(filter -fsanitize=%,$(CFLAGS))),-DPROPCACHE_THREAD_SANITIZER)
 
 # Sanitizers call dlsym before they are ready to run instrumented code.
-$(patsubst %,$(BUILD)/obj/shim/%.c.o,entry/dlsym loader/loads loader/next common/functions): \
+$(patsubst %,$(BUILD)/obj/shim/%.c.o,entry/dlsym entry/guards loader/loads loader/next common/functions): \
     SHIM_CFLAGS += -fno-sanitize=all
 
 all: $(LIBRARY)

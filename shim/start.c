@@ -10,6 +10,7 @@
 #include "loader/loads.h"
 #include "loader/unloads.h"
 #include "record/record.h"
+#include "snapshot/snapshot.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -39,6 +40,7 @@ static void after_fork_in_child(void)
     current_device_forget();
     lessons_end(0, UINTPTR_MAX);
     hold_after_fork();
+    snapshot_after_fork();
     record_abandon();
     process_after_fork();
     process_resume();
@@ -49,6 +51,8 @@ static void after_unload(const struct library *library, bool is_gone)
     store_end_library(library->start, library->end, is_gone);
     lessons_end(library->start, library->end);
     hold_after_unload(library->start, library->end, is_gone);
+    if (is_gone)
+        snapshot_after_unload(library->start, library->end);
     if (library->tells_current_device)
         current_device_forget();
 }
@@ -85,6 +89,7 @@ static void read_settings(void)
         record_prepare();
     if (record_wanted || settings.mode != MODE_CACHE)
         slow_reasons |= SLOW_RECORDING;
+    snapshot_prepare();
 }
 
 bool start_now(void)
@@ -119,5 +124,6 @@ __attribute__((constructor)) static void on_load(void)
 __attribute__((destructor)) static void on_exit_of_process(void)
 {
     slow_reasons |= SLOW_OFF;
+    snapshot_at_exit();
     record_finish();
 }

@@ -9,7 +9,7 @@ _propcache() {
     local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command='' at
     for ((at = 1; at < COMP_CWORD; at++)); do
         case ${COMP_WORDS[at]} in
-        run | profile | verify | compare | report | doctor) command=${command:-${COMP_WORDS[at]}} ;;
+        run | profile | verify | compare | report | doctor | snapshot) command=${command:-${COMP_WORDS[at]}} ;;
         --) # the rest is the program's
             if declare -F _command_offset >/dev/null; then
                 _command_offset $((at + 1))
@@ -24,11 +24,12 @@ _propcache() {
     # Bash makes three words of --format=json.
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word != = ]] || word=
-    local writes='--format --output' caches='--max-age --skip --hold-nvml' options
+    local writes='--format --output' caches='--max-age --skip --hold-nvml --snapshot' options
     case $command in
     compare) options="$writes $caches --runs --" ;;
     report) options="$writes --top --chains --budget --strict --run" ;;
     doctor) options=$writes ;;
+    snapshot) options="$writes --clear" ;;
     *) options="$writes --top --chains $caches --record --budget --strict --stats --" ;;
     esac
 
@@ -36,9 +37,9 @@ _propcache() {
     --format:*) _propcache_offer -W 'table json csv folded' -- "$word" ;;
     --max-age:*) _propcache_offer -W '0 250ms 1s 5m forever' -- "$word" ;;
     --output:* | --top:* | --record:* | --skip:* | --budget:* | --runs:* | --run:*) ;;
-    *::*) _propcache_offer -W 'run profile verify compare report doctor --help --version' -- "$word" ;;
+    *::*) _propcache_offer -W 'run profile verify compare report doctor snapshot --help --version' -- "$word" ;;
     *:*:-*) _propcache_offer -W "$options" -- "$word" ;;
-    *:report:* | *:doctor:*) ;;
+    *:report:* | *:doctor:* | *:snapshot:*) ;;
     *) _propcache_offer -c -- "$word" ;;
     esac
 }

@@ -98,13 +98,19 @@ int call_observed(enum function function, void *real, const word *arguments)
     return timing_end(&timing, call_real(row, real, arguments));
 }
 
+void call_begin(struct timing *timing, enum function function, void *real, const word *arguments)
+{
+    struct subject subject = subject_of(function, real, arguments);
+    *timing = (struct timing){0};
+    if (function_rows[function].flags & COUNTED)
+        timing_begin(timing, &subject);
+}
+
 int call_foreseen(enum function function, void *real, const word *arguments, int foreseen,
                   unsigned cost_ns)
 {
-    struct subject subject = subject_of(function, real, arguments);
-    struct timing timing = {0};
-    if (function_rows[function].flags & COUNTED)
-        timing_begin(&timing, &subject);
+    struct timing timing;
+    call_begin(&timing, function, real, arguments);
     if (settings.mode == MODE_CACHE) {
         timing_note_hit(&timing, cost_ns);
         return timing_end(&timing, foreseen);

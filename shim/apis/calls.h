@@ -18,3 +18,10 @@ int call_foreseen(enum function function, void *real, const word *arguments, int
 
 /* The status of a call whose real function is not loaded. */
 int status_when_absent(enum api api);
+
+/* What a call would come to without the layer that is given this. */
+typedef int dispatcher(enum function function, void *real, const word *arguments);
+
+/* Begins to record a call that is made in some other way. */
+struct timing;
+void call_begin(struct timing *timing, enum function function, void *real, const word *arguments);

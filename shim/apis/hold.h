@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/process.h"
+#include "calls.h"
 
 /* Whether this function's calls must go through hold_call. */
 INLINE bool hold_sees(enum function function)
@@ -13,8 +14,6 @@ INLINE bool hold_sees(enum function function)
     return function_rows[function].api == NVML && (!process_started() || settings.hold_nvml);
 }
 
-/* `pass_on` is what the call would come to without holding. */
-typedef int dispatcher(enum function function, void *real, const word *arguments);
 int hold_call(enum function function, void *real, const word *arguments, dispatcher *pass_on);
 
 /* Makes the real shutdown if it was put off, and holds no more. */

@@ -7,7 +7,7 @@
 
 /* A driver before CUDA 12.3 lacks the attribute. There the number follows the context only if this
  * variable asks for it. */
-static bool is_under_mps(int (*get_attribute)(int *, int, int), int device)
+bool mps_is_on(int (*get_attribute)(int *, int, int), int device)
 {
     int enabled = 0;
     if (get_attribute && get_attribute(&enabled, CUDA_MPS_ENABLED, device) == 0)
@@ -21,10 +21,9 @@ bool mps_can_change(const struct query *query)
     static struct binding binding;
     int device = (int)query->key.device;
     if (query->names == CUDA_ATTRIBUTE)
-        return query->attribute == CUDA_MULTIPROCESSOR_COUNT &&
-               is_under_mps(query->key.real, device);
+        return query->attribute == CUDA_MULTIPROCESSOR_COUNT && mps_is_on(query->key.real, device);
     return query->output.last_attribute >= CUDA_MULTIPROCESSOR_COUNT &&
-           is_under_mps(binding_find(&binding, query->key.real, "cuDeviceGetAttribute", UNVERSIONED,
-                                     CUDA_DRIVER_LIBRARY),
-                        device);
+           mps_is_on(binding_find(&binding, query->key.real, "cuDeviceGetAttribute", UNVERSIONED,
+                                  CUDA_DRIVER_LIBRARY),
+                     device);
 }

@@ -24,7 +24,7 @@ bool miss_admits(enum function function)
     return !settings.skip_function[function];
 }
 
-static enum lifetime lifetime_of(const struct query *query)
+enum lifetime miss_lifetime(const struct query *query)
 {
     enum lifetime lifetime = query->row->lifetime;
     unsigned last = query->output.last_attribute;
@@ -155,7 +155,7 @@ INLINE int serve(struct miss *miss, enum function function)
     miss->generation = store_generation(query->row->api);
     if (!miss_admits(function))
         return forward_anew(query);
-    miss->lifetime = lifetime_of(query);
+    miss->lifetime = miss_lifetime(query);
     if (miss->lifetime == UNKEPT)
         return forward(query);
     miss->answer = store_find(query->key);

@@ -13,6 +13,9 @@ int miss(const struct query *query, const struct subject *subject, keep_test *ma
 /* Begins any query's slow path. Returns whether this function's answers may be used and kept. */
 bool miss_admits(enum function function);
 
+/* How long this answer may be kept, with the present settings. */
+enum lifetime miss_lifetime(const struct query *query);
+
 /* What is wrong with the settings, or empty. The first query says it: a process that asks nothing
  * about a GPU gets no output. */
 extern HIDDEN char settings_complaint[256];

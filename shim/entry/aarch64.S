@@ -126,6 +126,48 @@ gather:                                 /* calls x16 with x17, the arguments and
         ret
         .cfi_endproc
 
+/* A guarded function may take any arguments, so all registers that can hold one are kept. */
+        .globl  thunk_guard, thunk_forward
+        .hidden thunk_guard, thunk_forward
+thunk_guard:
+        .cfi_startproc
+        BTI_C
+        stp     x29, x30, [sp, -160]!
+        .cfi_def_cfa_offset 160
+        .cfi_offset x29, -160
+        .cfi_offset x30, -152
+        mov     x29, sp
+.macro arguments pair
+        \pair   x0, x1, [sp, 16]
+        \pair   x2, x3, [sp, 32]
+        \pair   x4, x10, [sp, 48]
+        \pair   x6, x7, [sp, 64]
+        \pair   x5, x17, [sp, 80]
+        \pair   d0, d1, [sp, 96]
+        \pair   d2, d3, [sp, 112]
+        \pair   d4, d5, [sp, 128]
+        \pair   d6, d7, [sp, 144]
+.endm
+        arguments stp
+        mov     x0, x17
+        add     x1, sp, 16
+        bl      enter_by_guard
+        mov     w9, w0
+        arguments ldp
+        ldp     x29, x30, [sp], 160
+        .cfi_restore x29
+        .cfi_restore x30
+        .cfi_def_cfa_offset 0
+        cbz     w9, thunk_forward
+        mov     w0, w9
+        ret
+thunk_forward:
+        BTI_C
+        mov     x16, x5
+        mov     x5, x10
+        br      x16
+        .cfi_endproc
+
 .macro FORWARD binding, hook
         BTI_C
         address x17, \binding

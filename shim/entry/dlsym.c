@@ -4,15 +4,20 @@
  * unrelated name is not instrumented, and calls nothing that they could have replaced. */
 #include "apis/hold.h"
 #include "entry.h"
+#include "guards.h"
 #include "loader/loads.h"
 #include "loader/next.h"
 #include "loader/scope.h"
 #include "loader/unloads.h"
+#include "snapshot/snapshot.h"
 #include "start.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
+/* The second is set only once names outside the table need no guard. */
 static void *(*_Atomic next_dlsym)(void *handle, const char *name);
+static void *(*_Atomic next_for_other_names)(void *handle, const char *name);
 
 /* Few characters occur in each of the first four places of "dlclose" and the table's names.
  * That rules out nearly all other names in a nanosecond or two. */
@@ -38,14 +43,6 @@ INLINE bool may_be_in_table(const char *name)
     // clang-format on
     return name && BIT(name[0]) & allowed[0] && BIT(name[1]) & allowed[1] &&
            BIT(name[2]) & allowed[2] && BIT(name[3]) & allowed[3];
-}
-
-/* In place of strcmp, which a sanitizer may have replaced with one that is not ready. */
-static bool names_are_equal(const char *a, const char *b)
-{
-    while (*a && *a == *b)
-        a++, b++;
-    return *a == *b;
 }
 
 static enum function function_for(const char *name)
@@ -88,6 +85,32 @@ static void *give_back(void *result, const char *name)
     return result;
 }
 
+/* A lookup that depends on its caller cannot be made from here, and so its result gets no guard.
+ * If that is libc's function, the caller is a wrapper of it, whose own callers are guarded. */
+static struct route route_other_name(struct route untouched, void *handle, const char *name)
+{
+    if (process_started() && snapshot_stage == OVER) {
+        if (!next_for_other_names)
+            next_for_other_names = next_dlsym;
+        return untouched;
+    }
+    enum guard guard = guard_for(name);
+    if (guard == NO_GUARD || (guard != GUARD_DRIVER && handle == RTLD_NEXT))
+        return untouched;
+    if (guard == GUARD_DRIVER)
+        start();
+    if (!process_started()) {
+        snapshot_end();
+    } else if (guard == GUARD_DRIVER && (handle == RTLD_NEXT || handle == RTLD_DEFAULT)) {
+        if (object_named("libcuda.so.1", &(struct object){0}))
+            snapshot_end();
+    } else if (snapshot_sees_lookups()) {
+        void *real = next_dlsym(handle, name);
+        return real ? (struct route){give_back, guard_lookup(guard, real)} : untouched;
+    }
+    return untouched;
+}
+
 /* A failed search of the default scope is made again from the caller's frame, because dlerror then
  * names the caller. */
 NOINLINE struct route route_with_care(void *handle, const char *name, const void *caller)
@@ -97,14 +120,14 @@ NOINLINE struct route route_with_care(void *handle, const char *name, const void
     void *(*next)(void *, const char *) = next_dlsym;
     struct route untouched = {next, handle};
     if (!may_be_in_table(name))
-        return untouched;
+        return route_other_name(untouched, handle, name);
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && names_are_equal(name, "dlclose")) {
         void *found = next(handle, name), *ours = close_and_notice; /* as Python unloads */
         return (struct route){give_back, found == next_dlclose() ? ours : found};
     }
     enum function function = function_for(name);
     if (function == FUNCTION_COUNT)
-        return untouched;
+        return route_other_name(untouched, handle, name);
     if (handle != RTLD_NEXT && !lookup_is_intercepted(function))
         return untouched;
     if (handle == RTLD_NEXT ||
@@ -120,7 +143,7 @@ NOINLINE struct route route_with_care(void *handle, const char *name, const void
 
 struct route dlsym_route(void *handle, const char *name, const void *caller)
 {
-    void *(*next)(void *, const char *) = load_relaxed(&next_dlsym);
+    void *(*next)(void *, const char *) = load_relaxed(&next_for_other_names);
     if (likely(next && !may_be_in_table(name)))
         return (struct route){next, handle};
     return route_with_care(handle, name, caller);
@@ -131,14 +154,19 @@ static void announce_load(int flags)
 {
     if (flags & RTLD_DEEPBIND && unseen_apis != EVERY_API) {
         unseen_apis = EVERY_API;
+        lookup_passes_by(FN_cuInit);
         lookup_passes_by(FN_nvmlShutdown);
         lookup_passes_by(FN_cnrtDestroy);
     }
     loads_announced++;
 }
 
-struct route dlopen_route(const char *path, int flags)
+struct route dlopen_route(const char *path, int flags, const void *caller)
 {
+    /* A runtime would have loaded the driver by now. */
+    if (flags & RTLD_NOLOAD && snapshot_stage == PUT_OFF && path && strstr(path, "libcuda.so") &&
+        !snapshot_stands_for(caller))
+        snapshot_end();
     announce_load(flags);
     return (struct route){next_dlopen(), path};
 }

@@ -3,7 +3,9 @@
 #include "apis/calls.h"
 #include "apis/hold.h"
 #include "engine/miss.h"
+#include "guards.h"
 #include "loader/loads.h"
+#include "snapshot/snapshot.h"
 #include "start.h"
 
 struct binding export_bindings[VERSION_SLOTS][FUNCTION_COUNT];
@@ -41,8 +43,16 @@ static int dispatch(enum function function, void *real, const word *with)
                     : call_observed(function, real, with);
 }
 
+/* Then a call must not jump straight to its hook, or to the real function. */
+static bool needs_care(enum function function)
+{
+    return hold_sees(function) || snapshot_sees(function);
+}
+
 static int enter(enum function function, void *real, const word *with)
 {
+    if (snapshot_sees(function))
+        return snapshot_call(function, real, with, dispatch, guard_all_objects);
     return hold_sees(function) ? hold_call(function, real, with, dispatch)
                                : dispatch(function, real, with);
 }
@@ -50,13 +60,13 @@ static int enter(enum function function, void *real, const word *with)
 int enter_by_export(struct binding *binding, const word *arguments, const void *caller)
 {
     /* An export whose own binding stays empty always comes here. */
-    static struct binding held_bindings[FUNCTION_COUNT];
+    static struct binding careful_bindings[VERSION_SLOTS * FUNCTION_COUNT];
     unsigned index = ((uintptr_t)binding - (uintptr_t)export_bindings) / sizeof *binding;
     enum function function = index % FUNCTION_COUNT;
     enum api api = function_rows[function].api;
     start();
-    if (hold_sees(function))
-        binding = &held_bindings[function];
+    if (needs_care(function))
+        binding = &careful_bindings[index];
     void *real = binding_find(binding, caller, function_name(function),
                               version_of(api, index / FUNCTION_COUNT), NULL);
     return real ? enter(function, real, arguments) : status_when_absent(api);
@@ -65,6 +75,8 @@ int enter_by_export(struct binding *binding, const word *arguments, const void *
 int enter_by_thunk(struct thunk *thunk, const word *arguments)
 {
     start();
+    if (unlikely(settings.snapshot) && !needs_care(thunk->function) && hook_of(thunk->function))
+        thunk_retarget(thunk, hook_of(thunk->function));
     return enter(thunk->function, load_relaxed(&thunk->real), arguments);
 }
 
@@ -72,7 +84,8 @@ bool lookup_is_intercepted(enum function function)
 {
     bool is_started = start();
     bool is_needed = function_rows[function].flags & (OPENS_SESSION | ENDS_ANYTHING) ||
-                     hook_of(function) || hold_sees(function);
+                     hook_of(function) || hold_sees(function) ||
+                     (snapshot_sees(function) && (!is_started || snapshot_sees_lookups()));
     if (!is_started) /* too early to know, and a thunk forwards if it must */
         return is_needed;
     /* A bad setting needs a query in order to be reported. */
@@ -87,16 +100,18 @@ void lookup_passes_by(enum function function)
         store_refuse(row->api);
     if (row->api == NVML)
         hold_give_up();
+    if (row->api == CUDA_DRIVER)
+        snapshot_end();
 }
 
 void *lookup_result(enum function function, void *real)
 {
     if (address_is_ours(real))
         return real;
-    void *target = hold_sees(function) ? NULL : hook_of(function);
+    void *target = needs_care(function) ? NULL : hook_of(function);
     struct thunk *thunk = thunk_for(function, real, target ?: (void *)thunk_without_hook);
     if (thunk)
-        return (char *)thunk_code + (thunk_code_end - thunk_code) / THUNK_COUNT * (thunk - thunks);
+        return code_of_thunk(thunk);
     lookup_passes_by(function);
     /* Answers that those calls could end must not be used. */
     if (function_rows[function].flags & ENDS_ANYTHING)

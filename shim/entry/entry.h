@@ -19,6 +19,19 @@ int enter_by_thunk(struct thunk *thunk, const word *arguments);
 /* The thunks' code, and the target of one that leads to enter_by_thunk. */
 extern HIDDEN const char thunk_code[], thunk_code_end[], thunk_without_hook[];
 
+INLINE void *code_of_thunk(const struct thunk *thunk)
+{
+    return (char *)thunk_code + (thunk_code_end - thunk_code) / THUNK_COUNT * (thunk - thunks);
+}
+
+/* In place of strcmp, which a sanitizer may have replaced with one that is not ready. */
+INLINE bool names_are_equal(const char *a, const char *b)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    return *a == *b;
+}
+
 /* Whether lookups of this function lead here, with the present settings. */
 bool lookup_is_intercepted(enum function function);
 
@@ -34,5 +47,5 @@ struct route {
     const void *first;
 };
 struct route dlsym_route(void *handle, const char *name, const void *caller);
-struct route dlopen_route(const char *path, int flags);
+struct route dlopen_route(const char *path, int flags, const void *caller);
 struct route dlmopen_route(const void *namespace, const char *path, int flags);

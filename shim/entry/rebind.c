@@ -1,6 +1,7 @@
 #include "rebind.h"
 
 #include "entry.h"
+#include "guards.h"
 #include "loader/patch.h"
 #include "loader/references.h"
 #include "loader/scope.h"
@@ -98,5 +99,11 @@ void rebind_new_objects(const void *caller)
     loads_done = now.loads;
     int saved_errno = errno;
     rebind_from(first);
+    guard_new_objects(first);
     errno = saved_errno;
+}
+
+bool all_objects_are_relocated(void)
+{
+    return objects_loaded() == loads_done;
 }

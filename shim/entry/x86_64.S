@@ -116,6 +116,43 @@ gather:                                 /* calls %rax with %r11, the arguments a
         ret
         .cfi_endproc
 
+/* A guarded function may take any arguments, so all registers that can hold one are kept. */
+        .globl  thunk_guard, thunk_forward
+        .hidden thunk_guard, thunk_forward
+thunk_guard:
+        .cfi_startproc
+        _CET_ENDBR
+        .irp    register, %r9, %r10, %r8, %rcx, %rdx, %rsi, %rdi
+        push    \register
+        .cfi_adjust_cfa_offset 8
+        .endr
+        mov     %r11, %rdi
+        mov     %rsp, %rsi
+        sub     $64, %rsp
+        .cfi_adjust_cfa_offset 64
+        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
+        movq    %xmm\n, 8*\n(%rsp)
+        .endr
+        call    enter_by_guard
+        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
+        movq    8*\n(%rsp), %xmm\n
+        .endr
+        add     $64, %rsp
+        .cfi_adjust_cfa_offset -64
+        .irp    register, %rdi, %rsi, %rdx, %rcx, %r8, %r10, %r9
+        pop     \register
+        .cfi_adjust_cfa_offset -8
+        .endr
+        test    %eax, %eax
+        jz      thunk_forward
+        ret
+thunk_forward:
+        _CET_ENDBR
+        mov     %r9, %r11
+        mov     %r10, %r9
+        jmp     *%r11
+        .cfi_endproc
+
 .macro FORWARD binding, hook
         _CET_ENDBR
         lea     \binding(%rip), %r11

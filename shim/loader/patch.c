@@ -25,30 +25,34 @@ static int protection_of(const ElfW(Phdr) * segment)
            (segment->p_flags & PF_X ? PROT_EXEC : 0);
 }
 
-static void patch_page(char *page, size_t page_size, int protection, char *place, const char *bytes,
+static bool patch_page(char *page, size_t page_size, int protection, char *place, const char *bytes,
                        size_t size)
 {
     bool is_protected = !(protection & PROT_WRITE);
     if (is_protected && mprotect(page, page_size, protection | PROT_WRITE) != 0)
-        return;
+        return false;
     memcpy(place, bytes, size);
     if (is_protected)
         mprotect(page, page_size, protection);
+    return true;
 }
 
-void object_patch(const struct object *object, void *place, const void *bytes, size_t size)
+bool object_patch(const struct object *object, void *place, const void *bytes, size_t size)
 {
     const ElfW(Phdr) *segment = object_segment(object, place);
     uintptr_t page_size = getauxval(AT_PAGESZ);
     /* The lock keeps a second writer from protecting the page under the first. */
     bool is_locked = lock_take();
-    for (size_t done = 0, part; segment && done < size; done += part) {
+    bool is_patched = segment;
+    for (size_t done = 0, part; is_patched && done < size; done += part) {
         uintptr_t at = (uintptr_t)place + done, page = at & -page_size;
         part = size - done < page + page_size - at ? size - done : page + page_size - at;
-        patch_page((char *)page, page_size,
-                   is_relro(object, page, page_size) ? PROT_READ : protection_of(segment),
-                   (char *)at, (const char *)bytes + done, part);
+        is_patched =
+            patch_page((char *)page, page_size,
+                       is_relro(object, page, page_size) ? PROT_READ : protection_of(segment),
+                       (char *)at, (const char *)bytes + done, part);
     }
     if (is_locked)
         lock_release();
+    return is_patched;
 }

@@ -4,4 +4,4 @@
 #include "objects.h"
 
 /* Does nothing if the system refuses. The protection is left as the loader set it. */
-void object_patch(const struct object *object, void *place, const void *bytes, size_t size);
+bool object_patch(const struct object *object, void *place, const void *bytes, size_t size);

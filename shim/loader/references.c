@@ -3,22 +3,7 @@
 #include "references.h"
 
 #include "gnu_hash.h"
-
-#if defined(__x86_64__)
-enum {
-    TO_CALL = R_X86_64_JUMP_SLOT,
-    TO_GOT = R_X86_64_GLOB_DAT,
-    TO_DATA = R_X86_64_64,
-    TO_COPY = R_X86_64_COPY
-};
-#elif defined(__aarch64__)
-enum {
-    TO_CALL = R_AARCH64_JUMP_SLOT,
-    TO_GOT = R_AARCH64_GLOB_DAT,
-    TO_DATA = R_AARCH64_ABS64,
-    TO_COPY = R_AARCH64_COPY
-};
-#endif
+#include "relocations.h"
 
 struct context {
     const struct object *object;
@@ -101,13 +86,9 @@ bool reference_find(const struct object *object, struct reference_scan *scan)
 {
     struct context context = {object, scan, our_object(), gnu_hash_of(object)};
     context.our_names = gnu_hash_of(&context.ours);
-    const ElfW(Rela) *data = object_table(object, DT_RELA),
-                     *calls = object_table(object, DT_JMPREL);
-    size_t data_count = object_number(object, DT_RELASZ) / sizeof *data;
-    size_t count = data_count + object_number(object, DT_PLTRELSZ) / sizeof *calls;
-    /* Most relocations name no symbol, and the linker has put those first. */
-    for (size_t at = scan->next ?: object_number(object, DT_RELACOUNT); at < count; at++) {
-        const ElfW(Rela) *relocation = at < data_count ? &data[at] : &calls[at - data_count];
+    struct relocations all = relocations_of(object);
+    for (size_t at = scan->next ?: all.first_named; at < all.count; at++) {
+        const ElfW(Rela) *relocation = relocation_at(&all, at);
         if (unlikely(is_suspect(&context, relocation)) &&
             describe(&context, relocation, &scan->found)) {
             scan->next = at + 1;

@@ -12,9 +12,9 @@ struct thunk thunks[THUNK_COUNT];
 static unsigned thunks_used;
 
 /* A thunk stays with its function, so these lists only grow. */
-static struct thunk *_Atomic first_thunks[FUNCTION_COUNT];
+static struct thunk *_Atomic first_thunks[FUNCTION_COUNT + THUNK_EXTRA_KINDS];
 
-static struct thunk *find(enum function function, const void *real)
+static struct thunk *find(unsigned function, const void *real)
 {
     struct thunk *thunk = first_thunks[function];
     while (thunk && (thunk->is_free || thunk->real != real))
@@ -22,7 +22,7 @@ static struct thunk *find(enum function function, const void *real)
     return thunk;
 }
 
-static struct thunk *add(enum function function, void *real, void *target)
+static struct thunk *add(unsigned function, void *real, void *target)
 {
     struct thunk *thunk = first_thunks[function];
     while (thunk && !thunk->is_free)
@@ -44,7 +44,7 @@ static bool is_variable(const void *address)
     return object_at(address, &object) && object_has_data_at(&object, address);
 }
 
-struct thunk *thunk_for(enum function function, void *real, void *target)
+struct thunk *thunk_for(unsigned function, void *real, void *target)
 {
     notice_unloads_after_loads();
     struct thunk *thunk = find(function, real);

@@ -12,18 +12,26 @@
 #include "base/base.h"
 #include "common/functions.h"
 
+enum { THUNK_EXTRA_KINDS = 4 };
+
 struct thunk {
     void *target; /* where it jumps */
     void *_Atomic real;
     struct thunk *next; /* of the same function */
-    enum function function;
+    unsigned function;  /* or from FUNCTION_COUNT on, some other kind */
     atomic_bool is_free;
 };
 
 extern HIDDEN struct thunk thunks[THUNK_COUNT];
 
 /* The thunk that stands for `real`; NULL if there is none to be had, or if that is a variable. */
-struct thunk *thunk_for(enum function function, void *real, void *target);
+struct thunk *thunk_for(unsigned function, void *real, void *target);
+
+/* Once a call needs less care than it did. */
+INLINE void thunk_retarget(struct thunk *thunk, void *target)
+{
+    __atomic_store_n(&thunk->target, target, __ATOMIC_RELAXED);
+}
 
 /* Frees the thunks of the real functions in this range. The caller holds the lock. */
 void thunks_release(uintptr_t start, uintptr_t end);

@@ -41,6 +41,10 @@ static struct tally *add(struct tally_key key, const struct subject *subject, bo
         return &tallies->other;
     unsigned flags = function_rows[subject->function].flags;
     flags |= settings.hold_nvml && flags & HOLD_SPARES ? ANSWERED : 0;
+    flags |= settings.snapshot && settings.mode != MODE_PROFILE &&
+                     (flags & STORED || subject->function == FN_cuInit)
+                 ? ANSWERED
+                 : 0;
     struct attribute_label label = {0};
     if (subject->key)
         label = attribute_label(subject->key->names, subject->attribute);

@@ -37,6 +37,11 @@ int cuInit(unsigned flags);
 int cuDriverGetVersion(int *out);
 int cuDeviceGetCount(int *out);
 int cuDeviceGet(int *out, int device);
+int cuGetErrorName(int error, const char **out);
+int cuDeviceComputeCapability(int *major, int *minor, int device);
+int cuDeviceTotalMem_v2(size_t *out, int device);
+int cuPrivateSum(int *out, int a, int b, int c, int d, int e, int f, int g, int h, int i, double j,
+                 double k, double l, double m, double n, double o, double p, double q);
 int cuDeviceGetAttribute(int *out, int attribute, int device);
 int cuDeviceGetProperties(struct old_properties *out, int device);
 int cuDeviceGetName(char *out, int size, int device);

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #ifdef OLD_DRIVER
@@ -18,7 +19,7 @@ struct context {
 };
 
 enum { UNINITIALISED, READY, FORKED, ENDED };
-static atomic_int state;
+static atomic_int state, visible_devices;
 static struct context primaries[FAKE_MAX_DEVICES], contexts[CONTEXTS];
 static atomic_int max_dynamic_shared = 48 << 10;
 
@@ -59,6 +60,10 @@ int cuInit(unsigned flags)
 {
     TRY(ENTERED() ?: flags ? INVALID_VALUE : fake_devices() ? 0 : NO_DEVICE);
     int expected = UNINITIALISED;
+    const char *visible =
+        getenv("CUDA_VISIBLE_DEVICES"); /* single digits; it limits only the count */
+    if (state == UNINITIALISED)
+        visible_devices = visible ? ((int)strlen(visible) + 1) / 2 : fake_devices();
     if (atomic_compare_exchange_strong(&state, &expected, READY)) {
         pthread_atfork(NULL, NULL, on_fork);
         at_exit_or_unload(on_end);
@@ -77,7 +82,36 @@ int cuDriverGetVersion(int *out)
 int cuDeviceGetCount(int *out)
 {
     ENTER(out);
-    *out = fake_devices();
+    *out = visible_devices;
+    return 0;
+}
+
+int cuGetErrorName(int error, const char **out)
+{
+    *out = error ? "CUDA_ERROR" : "CUDA_SUCCESS";
+    return 0;
+}
+
+int cuDeviceComputeCapability(int *major, int *minor, int device)
+{
+    ENTER_DEVICE(major && minor, device);
+    *major = 9;
+    *minor = device;
+    return 0;
+}
+
+int cuDeviceTotalMem_v2(size_t *out, int device)
+{
+    ENTER_DEVICE(out, device);
+    *out = ((size_t)80 << 30) + device;
+    return 0;
+}
+
+int cuPrivateSum(int *out, int a, int b, int c, int d, int e, int f, int g, int h, int i, double j,
+                 double k, double l, double m, double n, double o, double p, double q)
+{
+    ENTER(out);
+    *out = a + b + c + d + e + f + g + h + i + (int)(j + k + l + m + n + o + p + q);
     return 0;
 }
 
@@ -387,6 +421,7 @@ static void *look_up(const char *name, int version)
         ABI(cuMemHostRegister, _v2, 6050), PLAIN(cuMemHostUnregister), PLAIN(cuPointerGetAttribute),
         PLAIN(cuPointerGetAttributes), PLAIN(cuMemRetainAllocationHandle),
         PLAIN(cuLaunchHostFunc), PLAIN(cuPrivateStatus), PLAIN(cuPrivateMultiprocessors),
+        PLAIN(cuPrivateSum),
     };
     // clang-format on
     for (size_t i = 0; i < sizeof table / sizeof *table; i++)

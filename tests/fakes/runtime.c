@@ -9,6 +9,7 @@
 
 #define DRIVER_FUNCTIONS(X)                                   \
     X(cuInit, )                                               \
+    X(cuDeviceGetCount, )                                     \
     X(cuDeviceGetAttribute, )                                 \
     X(cuDevicePrimaryCtxRetain, )                             \
     X(cuCtxSetCurrent, )                                      \
@@ -169,8 +170,7 @@ int cudaGetDeviceCount(int *out)
 {
     ENTER();
     REQUIRE(out, INVALID_VALUE);
-    *out = fake_devices();
-    return 0;
+    return DRIVER(cuDeviceGetCount)(out);
 }
 
 int cudaGetDevice(int *out)

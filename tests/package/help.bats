@@ -25,7 +25,7 @@ options() {
 }
 
 @test "completion offers every option of --help" {
-    all="$(offered -) $(offered run -) $(offered compare -) $(offered report -) --usage "
+    all="$(offered -) $(offered run -) $(offered compare -) $(offered report -) $(offered snapshot -) --usage "
     for option in $(options); do
         contains "$all" "$option "
     done

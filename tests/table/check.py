@@ -23,6 +23,7 @@ VERSIONED = {
     "nvmlDeviceGetClockOffsets": ("clockOffsetMHz", "pstate"),
     "nvmlDeviceGetPerformanceModes": ("str", "version"),
 }
+STORED = 4096
 INTEGER, ENUM, POINTER = 1, 3, 5  # of __builtin_classify_type
 
 
@@ -63,9 +64,10 @@ def signatures():
     assertions = []
     for name in functions.keys() & declared.keys():
         result, types = declared[name]
-        _api, _flags, lifetime, *parameters, is_found = functions[name]
+        _api, row_flags, lifetime, *parameters, is_found = functions[name]
         listed = sum(not parameter.startswith("any") for parameter in parameters)
-        fits = len(types) <= 8 and (lifetime == "0" or listed == len(types)) and is_found == "1"
+        is_kept = lifetime != "0" or int(row_flags) & STORED
+        fits = len(types) <= 8 and (not is_kept or listed == len(types)) and is_found == "1"
         assertions.append((name, f"{int(fits)} && sizeof({result}) == 4"))
         values = [f"(*(typeof({each}) *)0)" for each in types]
         assertions += [(name, f"{is_integer(value)} || {is_pointer(value)}") for value in values]

@@ -1,0 +1,13 @@
+/* A snapshot's key: a hash of everything that decides what CUDA sees. */
+#pragma once
+
+#include "loader/objects.h"
+
+/* For the answers of this library, a driver or a runtime. 0 means that no snapshot may be used. */
+uint64_t key_for(const struct object *library, bool is_runtime);
+
+/* Changes when the file is replaced or written to. */
+uint64_t key_of_file(const char *path);
+
+/* Whether the text starts with the name of a variable that is part of the key. */
+bool key_has_variable(const char *text);
