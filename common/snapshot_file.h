@@ -36,6 +36,12 @@ union snapshot {
     unsigned char bytes[SNAPSHOT_LARGEST];
 };
 
+/* For a function of CUDA's driver or runtime. */
+static inline bool snapshot_can_hold(enum function function)
+{
+    return function_rows[function].lifetime != UNKEPT || function_rows[function].flags & STORED;
+}
+
 uint32_t snapshot_hash_of(enum function function);
 size_t snapshot_entry_size(size_t answer_size);
 uint64_t snapshot_checksum(const union snapshot *snapshot);

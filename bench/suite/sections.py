@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ctypes.util
 import shutil
+import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from importlib.util import find_spec
@@ -325,6 +326,58 @@ def restarts(session: Session) -> None:
         session.at_least(300, f"{name}: speed-up", row.speedup)
 
 
+def snapshot(session: Session) -> None:
+    """A short process from start to exit, with --snapshot, from the second run on"""
+
+    def run(command: list[str], settings: dict[str, str], _turn: int) -> float:
+        start = time.perf_counter_ns()
+        output = output_of(command, {**session.base, **settings})
+        is_one_call = command[-1] in ("time", "torch")
+        return float(output) if is_one_call else time.perf_counter_ns() - start
+
+    def compare(
+        name: str, command: list[str], repeats: int = 7, by_hand: Sequence[str] = ()
+    ) -> Row:
+        samplers: Samplers = {
+            PLAIN: partial(run, command, {}),
+            LIBRARY: partial(run, command, stored),
+        }
+        if by_hand:
+            samplers[BY_HAND] = partial(run, list(by_hand), {})
+        samplers[LIBRARY](0)
+        return session.take_turns({name: samplers}, repeats)[0]
+
+    with tempfile.TemporaryDirectory() as directory:
+        stored = {**CACHED, "PROPCACHE_SNAPSHOT": directory}
+        probes = [sys.executable, "bench/calls/probes.py"]
+        row = compare("ctypes: count, name, capability, memory, UUID", [*probes, "ctypes"])
+        session.at_least(6, f"{row.name}: speed-up", row.speedup)
+        if session.simulated:
+            return
+        program = "check/short-shared-13"
+        row = compare("shared 13: count and properties", [program, "ask"])
+        session.at_least(10, f"{row.name}: speed-up", row.speedup)
+        row.chart = "calls"
+        # A whole process varies by more than the target, and all of the snapshot's work is here.
+        row = compare("shared 13: the first call alone", [program, "time"])
+        session.at_most(2e6, "Added to a program that goes on to use the GPU", row[LIBRARY], "ns")
+        compare("shared 13: count and properties, then work", [program, "ask", "work"], 11)
+        if has_modules(session, "PyTorch from a snapshot", "torch"):
+            row = compare("torch.cuda.is_available(), the call alone", [*probes, "torch"], 3)
+            session.at_most(5e6, row.name, row[LIBRARY], "ns")
+        query = shutil.which("__nvcc_device_query")
+        if not query:
+            session.skip("nvcc from a snapshot: needs nvcc")
+            return
+        row = compare("__nvcc_device_query", [query])
+        session.at_least(15, f"{row.name}: speed-up", row.speedup)
+        nvcc = ["nvcc", "-c", "check/launches.cu", "-o", f"{directory}/launches.o"]
+        named = [*nvcc, f"-arch=sm_{output_of([query], {}).split(',')[0]}"]
+        row = compare("nvcc -arch=native -c", [*nvcc, "-arch=native"], 5, named)
+        over = percent_over(row, LIBRARY, BY_HAND)
+        session.at_most(3, f"{row.name}: over naming the architecture", over, "%")
+
+
 def profile(session: Session) -> None:
     """One cheap call while profiling"""
     with profiling() as settings:
@@ -433,7 +486,7 @@ def memory(session: Session) -> None:
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(mpi, pointers, restarts),
+        *(mpi, pointers, restarts, snapshot),
         *(runtime, driver, vendors, frameworks, threads, rivals, launches, programs),
         *(profile, devices, answers, forwarded, bystanders, memory),
     )

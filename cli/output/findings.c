@@ -42,6 +42,7 @@ struct evidence {
     const char *function, *command; /* the costliest at that place; of all processes */
     bool asks_more, is_spread;      /* than that function there; mostly over other places */
     uint64_t processes, nvml_restarts;
+    double snapshot_ns; /* the part of the time in processes that a snapshot could answer */
 };
 
 static void find_site(struct evidence *found, enum measure measure)
@@ -71,6 +72,7 @@ static struct evidence gather(const struct profile *profile, enum measure measur
 {
     struct evidence found = {profile, profile->ns[measure]};
     struct map commands = {0};
+    double all_ns = 0;
     for (struct process **at = profile->processes; *at; at++) {
         const struct process *process = *at;
         const char *command = measure == NVIDIA_SMI ? process->started_by : process->command;
@@ -78,8 +80,11 @@ static struct evidence gather(const struct profile *profile, enum measure measur
             blame(&commands, &command, sizeof command,
                   (struct suspect){command, process->ns[measure]});
         found.processes += process->ns[measure] > 0;
+        all_ns += process->ns[measure];
+        found.snapshot_ns += process->fits_snapshot ? process->ns[measure] : 0;
         found.nvml_restarts += process->nvml_restarts;
     }
+    found.snapshot_ns *= all_ns > 0 ? found.time_ns / all_ns : 0;
     found.command = chief(&commands).what;
     find_site(&found, measure);
     return found;
@@ -123,7 +128,16 @@ static const char *speedup(double share)
 static bool holds_nvml(const struct profile *profile)
 {
     for (struct query **query = profile->queries; *query; query++)
-        if ((*query)->initialises && (*query)->cacheable)
+        if ((*query)->initialises && (*query)->cacheable && starts_with((*query)->function, "nvml"))
+            return true;
+    return false;
+}
+
+/* So does the driver's, with --snapshot. */
+static bool uses_snapshot(const struct profile *profile)
+{
+    for (struct query **query = profile->queries; *query; query++)
+        if ((*query)->cacheable && strcmp((*query)->function, "cuInit") == 0)
             return true;
     return false;
 }
@@ -161,6 +175,11 @@ static const char *on_starts(const struct evidence *found)
                          : found->processes > 1
                              ? "ask once, and pass the answer on"
                              : "keep the answer, or ask NVML, which starts faster";
+    if (of_wall(found->profile, found->snapshot_ns) >= WORTH_SAYING &&
+        !uses_snapshot(found->profile))
+        advice = format(
+            "use `propcache run --snapshot`, which would save about %s once the answers are stored",
+            duration(found->snapshot_ns));
     const char *who = counted(found->processes, "process");
     if (*command)
         who = found->processes > 1 ? format("%s, such as %s,", who, quoted(command))

@@ -1,7 +1,7 @@
 #include "profile/costs.h"
 
 #include "base/text.h"
-#include "common/functions.h"
+#include "common/snapshot_file.h"
 
 #include <math.h>
 #include <string.h>
@@ -77,6 +77,22 @@ static bool only_asks(const struct process *process, const struct record *record
             return false;
     }
     return is_known;
+}
+
+/* A static runtime shows as lookups outside any other query, and those make the real start. */
+static bool fits_snapshot(const struct record *record)
+{
+    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++) {
+        const struct record_row *row = &record->rows[i];
+        enum function function = function_named(record->text + row->function);
+        if (row->flags & ROW_NESTED || function == FUNCTION_COUNT ||
+            function_rows[function].api > CUDA_RUNTIME)
+            continue;
+        if (function != FN_cuInit && function != FN_cuDriverGetVersion &&
+            !snapshot_can_hold(function))
+            return false;
+    }
+    return true;
 }
 
 /* Format 1 has only the number of initialisations, and their time. */
@@ -168,6 +184,7 @@ void measure_process(struct process *process, const struct record *record)
     struct cost restarts = nvml_restarts(record);
     process->nvml_restarts = restarts.count;
     process->only_asks = only_asks(process, record);
+    process->fits_snapshot = process->only_asks && fits_snapshot(record);
     process->is_nvidia_smi =
         process->owner.program && strcmp(process->owner.program, "nvidia-smi") == 0;
     add_threads(process, record, restarts.time_ns);

@@ -81,7 +81,8 @@ struct process {
     bool lags;       /* its latest calls may not have been written out */
     uint64_t count;
     double ns[MEASURES];
-    bool only_asks; /* it is known to have made no context */
+    bool only_asks;     /* it is known to have made no context */
+    bool fits_snapshot; /* and a snapshot can hold all that it asked */
     bool is_nvidia_smi;
     uint64_t nvml_restarts;
     struct loop loop;

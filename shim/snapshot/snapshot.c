@@ -125,11 +125,6 @@ struct question {
     struct query query;
 };
 
-static bool is_question(enum function function)
-{
-    return function_rows[function].lifetime != UNKEPT || function_rows[function].flags & STORED;
-}
-
 static bool read_question(struct question *question, enum function function, void *real,
                           const word *arguments)
 {
@@ -277,7 +272,7 @@ static int ask(enum function function, const struct query *query, dispatcher *pa
 static bool leaves_unstarted(enum function function)
 {
     return function == FN_cudaDriverGetVersion || function == FN_cudaRuntimeGetVersion ||
-           (function_rows[function].api == CUDA_DRIVER && is_question(function));
+           (function_rows[function].api == CUDA_DRIVER && snapshot_can_hold(function));
 }
 
 int snapshot_call(enum function function, void *real, const word *arguments, dispatcher *pass_on,
@@ -294,7 +289,7 @@ int snapshot_call(enum function function, void *real, const word *arguments, dis
 
     struct question question;
     bool is_init = function == FN_cuInit && (unsigned)arguments[0] == 0 && miss_admits(function);
-    bool asks = is_question(function) && read_question(&question, function, real, arguments);
+    bool asks = snapshot_can_hold(function) && read_question(&question, function, real, arguments);
     if ((is_init || asks) && move(WAITING, OPENING))
         begin(function, real, asks ? &question.query : NULL, guard);
     enum snapshot_stage stage = snapshot_stage;

@@ -51,7 +51,15 @@ finds() {
     forge c command=work started_ns=4e9 "${start[@]}" row function=cuCtxCreate_v4 flags=4 count=1
     json report records
     holds '.summary == "2 processes, such as `probe`, started the driver only to ask. That took " +
-        "2.00 s (20.0% of the run): ask once, and pass the answer on."'
+        "2.00 s (20.0% of the run): use `propcache run --snapshot`, which would save about 2.00 s " +
+        "once the answers are stored."'
+}
+
+@test "the snapshot is not advised for a static runtime, which it cannot answer" {
+    forge a command=probe seen_ns=2e9 row function=cuInit flags=4 count=1 time_ns=1e9 \
+        row function=cuGetProcAddress_v2 count=400
+    json report records
+    holds '.findings[0].kind == "driver_starts" and (.summary | contains("snapshot") | not)'
 }
 
 @test "a process that may yet make a context is not said to only ask" {

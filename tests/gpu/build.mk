@@ -26,6 +26,10 @@ $(POINTER_PROGRAMS): $(KIT)/check/pointers-%: tests/gpu/pointer_survey.c $(KIT_S
 	$(call LINK_WITH_RUNTIME,$*)
 $(KIT)/check/pointers-static-fake: $(RUNTIME_static-fake)
 
+SHORT_PROGRAMS := $(addprefix $(KIT)/check/short-shared-,11 12 13)
+$(SHORT_PROGRAMS): $(KIT)/check/short-%: tests/gpu/short_process.c $(KIT_DEVICE) | $(WHEELS)
+	$(call LINK_WITH_RUNTIME,$*)
+
 $(KIT)/check/mpi: tests/gpu/mpi_transfers.c $(KIT_DEVICE) $(KIT_BUFFERS)
 	$(LINK_WITH_MPI)
 
@@ -40,7 +44,7 @@ $(KIT)/check-gpu.sh: tests/gpu/check-gpu.sh
 	install -D $< $@
 
 KIT_FILES += $(KIT)/check-gpu.sh $(CHECK_SOURCES) $(CHECK_PROGRAMS) $(RUNTIMES:%=$(KIT)/check/%) \
-    $(POINTER_PROGRAMS) $(if $(MPI_FLAGS),$(KIT)/check/mpi)
+    $(POINTER_PROGRAMS) $(SHORT_PROGRAMS) $(if $(MPI_FLAGS),$(KIT)/check/mpi)
 
 .PHONY: kit-files gpu-kit check-gpu
 kit-files: $(KIT_FILES)

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2317 # the checks are called by name
 set -uo pipefail
 
-all_checks=(cuda pointers mpi opencl nvml nvcc pytorch frameworks command prediction)
+all_checks=(cuda pointers mpi opencl nvml snapshot nvcc pytorch frameworks command prediction)
 usage="usage: check-gpu.sh [--simulated] [--kit DIR] [--logs DIR] [CHECK...]
   --simulated  use the fake libraries, which proves nothing about a GPU
   --kit DIR    what \`make gpu-kit\` built; by default this script's directory, or build/gpu
@@ -204,6 +204,38 @@ check_nvml() {
     available nvidia-smi nvidia-smi && same_output nvidia-smi nvidia-smi --format=csv \
         --query-gpu=name,uuid,pci.bus_id,memory.total,compute_mode,clocks.max.sm,clocks.max.memory &&
         run nvidia-smi.all LD_PRELOAD="$library" nvidia-smi -q && pass "nvidia-smi -q runs"
+}
+
+# same_from_snapshot LOG COMMAND...: the snapshot is the one that the last run left.
+same_from_snapshot() {
+    PROPCACHE_SNAPSHOT=$logs/snapshots same_output "$@"
+}
+
+check_snapshot() {
+    local program steps
+    available "the snapshot" check/short-shared-13 python3 || return
+    for program in short-shared-{11,12,13}; do
+        run "$program" LD_PRELOAD="$library" PROPCACHE_SNAPSHOT="$logs/snapshots" "check/$program" ask
+        for steps in '' work ask-driver ask-wrongly work-driver 'hide work ask ask-driver' fork; do
+            # shellcheck disable=SC2086 # several steps
+            same_from_snapshot "$program.ask.${steps%% *}" "check/$program" ask $steps
+        done
+        expect_hits "$program.ask." cudaGetDevice{Count,Properties}
+        expect_hits "$program.ask.work" cudaGetDeviceCount
+    done
+    for steps in '' 'work-driver ask-driver' 'hide work ask' fork; do
+        # shellcheck disable=SC2086 # several steps
+        same_from_snapshot "driver.ask.${steps%% *}" check/short-shared-13 ask-driver start ask-driver $steps
+    done
+    expect_hits driver.ask.fork cuInit cuDeviceGetUuid
+    run snapshot.verify ./propcache verify --snapshot="$logs/snapshots" -- check/short-shared-12 ask &&
+        expect_text "verify: the snapshot is right" "$logs/snapshot.verify.err" 'Caching is safe'
+    run snapshot.profile ./propcache profile -- python3 bench/calls/probes.py ctypes &&
+        expect_text "profile: names the snapshot" "$logs/snapshot.profile.err" 'run --snapshot'
+    available "PyTorch from a snapshot" 'import torch' &&
+        run torch LD_PRELOAD="$library" PROPCACHE_SNAPSHOT="$logs/snapshots" python3 bench/calls/probes.py torch &&
+        same_from_snapshot torch.work python3 bench/calls/probes.py torch work &&
+        expect_hits torch.work cudaGetDeviceCount
 }
 
 check_nvcc() {

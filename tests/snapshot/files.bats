@@ -119,7 +119,7 @@ is_rewritten() {
     for i in {1..64}; do
         LD_PRELOAD=$LIBRARY ask-short "$steps" >"out$i" 2>&1 3>&- &
         pids+=($!)
-        ((i % 4)) || kill -KILL $!
+        ((i % 4)) || kill -KILL $! 2>/dev/null || true
     done
     wait "${pids[@]}" 2>/dev/null || true
     for i in {1..64}; do
