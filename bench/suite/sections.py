@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from importlib.util import find_spec
@@ -336,22 +336,29 @@ def snapshot(session: Session) -> None:
         return float(output) if is_one_call else time.perf_counter_ns() - start
 
     def compare(
-        name: str, command: list[str], repeats: int = 7, by_hand: Sequence[str] = ()
+        name: str, command: list[str], repeats: int = 7, bound: tuple[str, list[str]] | None = None
     ) -> Row:
         samplers: Samplers = {
             PLAIN: partial(run, command, {}),
             LIBRARY: partial(run, command, stored),
         }
-        if by_hand:
-            samplers[BY_HAND] = partial(run, list(by_hand), {})
+        if bound:
+            samplers[bound[0]] = partial(run, bound[1], {})
         samplers[LIBRARY](0)
         return session.take_turns({name: samplers}, repeats)[0]
 
     with tempfile.TemporaryDirectory() as directory:
         stored = {**CACHED, "PROPCACHE_SNAPSHOT": directory}
         probes = [sys.executable, "bench/calls/probes.py"]
-        row = compare("ctypes: count, name, capability, memory, UUID", [*probes, "ctypes"])
-        session.at_least(6, f"{row.name}: speed-up", row.speedup)
+        # An installation's own start-up, which -S leaves out, can be most of what remains.
+        for title, flags in ("", []), (", python -S", ["-S"]):
+            python = [sys.executable, *flags]
+            row = compare(
+                f"ctypes: count, name, capability, memory, UUID{title}",
+                [*python, probes[1], "ctypes"],
+                bound=(LIMIT, [*python, "-c", "import ctypes"]),
+            )
+            session.at_least(6, f"{row.name}: speed-up", row.speedup)
         if session.simulated:
             return
         program = "check/short-shared-13"
@@ -373,8 +380,8 @@ def snapshot(session: Session) -> None:
         session.at_least(15, f"{row.name}: speed-up", row.speedup)
         nvcc = ["nvcc", "-c", "check/launches.cu", "-o", f"{directory}/launches.o"]
         named = [*nvcc, f"-arch=sm_{output_of([query], {}).split(',')[0]}"]
-        row = compare("nvcc -arch=native -c", [*nvcc, "-arch=native"], 5, named)
-        over = percent_over(row, LIBRARY, BY_HAND)
+        row = compare("nvcc -arch=native -c", [*nvcc, "-arch=native"], 5, (LIMIT, named))
+        over = percent_over(row, LIBRARY, LIMIT)
         session.at_most(3, f"{row.name}: over naming the architecture", over, "%")
 
 
