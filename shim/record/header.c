@@ -2,24 +2,17 @@
 
 #include "job.h"
 #include "parent.h"
+#include "proc.h"
 #include "run.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 static record_text intern_command(struct record *into)
 {
-    char command[1024] = "";
-    int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    ssize_t length = read(file, command, sizeof command - 1);
-    close(file);
-    for (ssize_t i = 0; i < length - 1; i++)
-        if (!command[i])
-            command[i] = ' ';
+    char command[1024];
+    proc_command(PROC_SELF, command, sizeof command);
     return entries_intern(into, command);
 }
 
