@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "base/text.h"
+#include "common/run_channel.h"
 #include "doctor/probes.h"
 #include "doctor/program.h"
 #include "output/data.h"
@@ -148,6 +149,7 @@ static void start_again_uncached(char **argv)
     if (mode && strcmp(mode, off) == 0)
         return;
     setenv("PROPCACHE_MODE", off, true);
+    unsetenv(RUN_EXPECTED); /* a check around this command misses nothing by that */
     execv("/proc/self/exe", argv);
     fail("cannot start /proc/self/exe: %s", strerror(errno));
 }

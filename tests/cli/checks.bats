@@ -141,3 +141,8 @@ end_leftover() {
     propcache verify --strict "$STATIC" count
     ((status == 0))
 }
+
+@test "a script may call doctor, whose probes are not the program's queries" {
+    verify sh -c '"$1" doctor >/dev/null; "$0" count' "$STATIC" "$PROPCACHE"
+    ((status == 0))
+}
