@@ -265,6 +265,15 @@ const char *closing_sentence(const struct profile *profile, const struct finding
             : format(" Starting the driver and loading code took another %s.", duration(start_up)));
 }
 
+const char *larger_cost(const struct profile *profile, const struct finding *findings)
+{
+    if (!findings->kind || profile->ns[UNCACHED] <= findings->time_ns)
+        return NULL;
+    struct evidence found = gather(profile, UNCACHED);
+    return format("Asking with %s took %s%s: that is not cached, and goes only by asking less.",
+                  what(&found), cost(&found), where(&found));
+}
+
 const char *after_start_up(const struct profile *profile)
 {
     const struct loop *loop = main_loop(profile);

@@ -18,5 +18,8 @@ const struct finding *find_findings(const struct profile *profile);
 /* The sentence of the cache's finding, or of the largest, or else one on why there is none. */
 const char *closing_sentence(const struct profile *profile, const struct finding *findings);
 
+/* A sentence on the queries that no finding covers, if they cost more than the largest. Or NULL. */
+const char *larger_cost(const struct profile *profile, const struct finding *findings);
+
 /* The saving as a share of the time after start-up. NULL if that says nothing new. */
 const char *after_start_up(const struct profile *profile);

@@ -60,6 +60,8 @@ void measure_row(const struct process *process, const struct record *record,
         return;
     ns[RESTARTING] = topic == NVML_START && process->nvml_restarts ? time : 0;
     ns[STARTING] = topic == DRIVER_START && process->only_asks ? time : 0;
+    if (topic == OTHER && !(row->flags & ROW_CACHEABLE) && row->count > 1)
+        ns[UNCACHED] = was_caching(record) ? time : fmax(0, time - ns[SAVED]);
     ns[POLLING] = topic == READING ? time : 0;
     ns[KERNELS] = topic == KERNEL ? quick : 0;
 }

@@ -24,6 +24,7 @@ enum measure {
     SPENT,     /* in all intercepted calls */
     AVOIDABLE, /* the same, without one-off initialisation: what a budget limits */
     ASKING,    /* all that it would not have spent, had it known the answers */
+    UNCACHED,  /* the part of that in repeated queries which no cause below covers */
 
     /* The causes of that. Each can be a finding. */
     SAVED,      /* what the cache saved, or would */

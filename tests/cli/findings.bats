@@ -105,3 +105,11 @@ finds() {
     holds '.findings == [] and .asking_ns == 0.25e9'
     holds '.summary | startswith("Asking with cuDeviceGetCount and more took 250 ms (2.5% of the run)")'
 }
+
+@test "a small finding does not hide a larger cost that is none" {
+    slow 0.3
+    forge a "${SLOW[@]}" row function=cuCtxGetLimit count=1000 time_ns=8e9
+    json report records
+    holds '[.findings[].kind] == ["cache"] and .notes == ["Asking with cuCtxGetLimit took 8.00 s " +
+        "(80.0% of the run): that is not cached, and goes only by asking less."]'
+}
