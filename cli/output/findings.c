@@ -175,11 +175,12 @@ static const char *on_starts(const struct evidence *found)
                          : found->processes > 1
                              ? "ask once, and pass the answer on"
                              : "keep the answer, or ask NVML, which starts faster";
-    if (of_wall(found->profile, found->snapshot_ns) >= WORTH_SAYING &&
-        !uses_snapshot(found->profile))
-        advice = format(
-            "use `propcache run --snapshot`, which would save about %s once the answers are stored",
-            duration(found->snapshot_ns));
+    if (of_wall(found->profile, found->snapshot_ns) >= WORTH_SAYING)
+        advice = uses_snapshot(found->profile)
+                     ? "run it again, since the snapshot lacked the answers this time"
+                     : format("use `propcache run --snapshot`, which would save about %s once the "
+                              "answers are stored",
+                              duration(found->snapshot_ns));
     const char *who = counted(found->processes, "process");
     if (*command)
         who = found->processes > 1 ? format("%s, such as %s,", who, quoted(command))

@@ -113,3 +113,9 @@ finds() {
     holds '[.findings[].kind] == ["cache"] and .notes == ["Asking with cuCtxGetLimit took 8.00 s " +
         "(80.0% of the run): that is not cached, and goes only by asking less."]'
 }
+
+@test "a run that filled the snapshot is told that the next one gains" {
+    forge a mode=cache command=probe seen_ns=2e9 row function=cuInit flags=5 count=1 time_ns=1e9
+    json report records
+    holds '.summary | endswith("run it again, since the snapshot lacked the answers this time.")'
+}
