@@ -122,6 +122,12 @@ const char *counted(uint64_t number, const char *noun)
     return format("%s %s%s", grouped(number), noun, number == 1 ? "" : ending);
 }
 
+const char *without_directory(const char *command)
+{
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+    return slash ? slash + 1 : command;
+}
+
 int64_t whole(double number)
 {
     return fabs(number) < 9e18 ? llround(number) : INT64_MAX;

@@ -32,3 +32,6 @@ const char *counted(uint64_t number, const char *noun); /* 1 call, 2 processes *
 
 /* Rounds, and saturates where a JSON integer ends. */
 int64_t whole(double number);
+
+/* "python3 a/b.py", of the command line "/usr/bin/python3 a/b.py". */
+const char *without_directory(const char *command);

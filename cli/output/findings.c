@@ -76,7 +76,7 @@ static struct evidence gather(const struct profile *profile, enum measure measur
     for (struct process **at = profile->processes; *at; at++) {
         const struct process *process = *at;
         const char *command = measure == NVIDIA_SMI ? process->started_by : process->command;
-        if (*command)
+        if (*command && !starts_with(without_directory(command), "propcache "))
             blame(&commands, &command, sizeof command,
                   (struct suspect){command, process->ns[measure]});
         found.processes += process->ns[measure] > 0;
@@ -116,6 +116,11 @@ static const char *quoted(const char *command)
     while (length > 0 && (command[length] & 0xc0) == 0x80)
         length--;
     return format("`%.*s%s`", length, command, command[length] ? "..." : "");
+}
+
+static const char *how_often(uint64_t times)
+{
+    return times == 1 ? "once" : counted(times, "time");
 }
 
 static const char *speedup(double share)
@@ -161,7 +166,7 @@ static const char *on_cache(const struct evidence *found)
 
 static const char *on_restarts(const struct evidence *found)
 {
-    return format("Opening NVML again %s took %s%s: %s.", counted(found->nvml_restarts, "time"),
+    return format("Opening NVML again %s took %s%s: %s.", how_often(found->nvml_restarts),
                   cost(found), where(found),
                   holds_nvml(found->profile) ? "it could not be held open, so initialise it once"
                                              : "use `propcache run --hold-nvml`");
@@ -192,7 +197,7 @@ static const char *on_starts(const struct evidence *found)
 static const char *on_nvidia_smi(const struct evidence *found)
 {
     return format("Running nvidia-smi %s%s took %s: ask NVML in the process, as nvidia-ml-py does.",
-                  counted(found->processes, "time"),
+                  how_often(found->processes),
                   found->command ? format(" from %s", quoted(found->command)) : "", cost(found));
 }
 

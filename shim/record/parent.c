@@ -5,13 +5,17 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { TEXT_SIZE = 256, MOST_SHELLS = 4 };
+enum { TEXT_SIZE = 256, MOST_STEPS = 4 };
 
-/* What system, popen and their like put in between. */
-static bool is_passing_shell(const char *command)
+/* What system, popen and their like put in between, and the usual guard against a hang. */
+static bool only_passes_on(const char *command)
 {
-    return strncmp(command, "sh -c ", strlen("sh -c ")) == 0 ||
-           strncmp(command, "/bin/sh -c ", strlen("/bin/sh -c ")) == 0;
+    static const char starts[][9] = {"sh -c ", "bash -c ", "dash -c ", "timeout "};
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncmp(slash ? slash + 1 : command, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
 }
 
 record_text parent_intern(struct record *into)
@@ -19,12 +23,12 @@ record_text parent_intern(struct record *into)
     char command[TEXT_SIZE];
     int pid = getppid();
     proc_command(pid, command, sizeof command);
-    for (int i = 0; i < MOST_SHELLS && is_passing_shell(command); i++) {
+    for (int i = 0; i < MOST_STEPS && only_passes_on(command); i++) {
         char above[TEXT_SIZE];
         pid = proc_parent(pid);
         proc_command(pid, above, sizeof above);
         /* A shell that is named on another command's line, as on propcache's, is the script. */
-        if (!*above || (!is_passing_shell(above) && strstr(above, "sh -c ")))
+        if (!*above || (!only_passes_on(above) && strstr(above, "sh -c ")))
             break;
         memcpy(command, above, sizeof command);
     }

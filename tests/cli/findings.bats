@@ -119,3 +119,16 @@ finds() {
     json report records
     holds '.summary | endswith("run it again, since the snapshot lacked the answers this time.")'
 }
+
+@test "nvidia-smi is not blamed on bash -c, on timeout, or on propcache" {
+    ln -s "$PROGRAMS/vendors" nvidia-smi
+    for line in 'bash -c "./nvidia-smi nvml; true"' 'timeout 30 ./nvidia-smi nvml'; do
+        echo "$line; true" >watch.sh
+        FAKE_LATENCY=1 propcache profile --record records -- bash watch.sh
+        json report records
+        holds '.findings[0].command == "bash watch.sh"'
+    done
+    FAKE_LATENCY=1 propcache profile --record records -- ./nvidia-smi nvml
+    json report records
+    holds '.findings[0] | .command == null and (.summary | startswith("Running nvidia-smi once took"))'
+}
