@@ -103,6 +103,12 @@ const char *shorten_name(const char *name, int width)
     return file && width_of(file + 1) <= width ? file + 1 : end;
 }
 
+const char *shorten_command(const char *command, int width)
+{
+    command = printable(command, "");
+    return keep_start(width_of(command) > width ? without_directory(command) : command, width);
+}
+
 /* A number stays with its unit, and a `command` stays whole so that it can be copied. */
 static bool is_good_break(const char *text, const char *space)
 {

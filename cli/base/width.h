@@ -7,11 +7,13 @@ int terminal_width(int descriptor);
 /* Of printable text. */
 int width_of(const char *text);
 
-/* All three put "..." for what they leave out. The last is for functions and paths: it leaves out
- * template arguments first, and then whole directories or namespaces. */
+/* All put "..." for what they leave out. A name is a function or a path: it loses template
+ * arguments first, and then whole directories or namespaces. A command loses its program's
+ * directory first, and then its end. */
 const char *keep_start(const char *text, int width);
 const char *keep_end(const char *text, int width);
 const char *shorten_name(const char *name, int width);
+const char *shorten_command(const char *command, int width);
 
 /* The lines, NULL-terminated, broken at spaces where there are any. Those after the first are
  * indented by `indent`. */

@@ -112,6 +112,8 @@ static const char *what(const struct evidence *found)
 static const char *quoted(const char *command)
 {
     enum { LONGEST = 60 };
+    if (strlen(command) > LONGEST)
+        command = without_directory(command);
     int length = (int)strnlen(command, LONGEST);
     while (length > 0 && (command[length] & 0xc0) == 0x80)
         length--;

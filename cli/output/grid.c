@@ -99,7 +99,8 @@ static void write_row(const struct output *output, const struct layout *layout,
             continue;
         char alignment = layout->alignment[column];
         const char *cell = alignment == 'n' && !is_heading ? shorten_name(row->cells[column], width)
-                                                           : keep_start(row->cells[column], width);
+                           : alignment == 'c' ? shorten_command(row->cells[column], width)
+                                              : keep_start(row->cells[column], width);
         int padding = width - width_of(cell), before = alignment == 'r' ? padding : 0;
         owed += GAP + before;
         if (*cell) {

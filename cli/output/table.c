@@ -125,7 +125,7 @@ static void write_processes(const struct output *output, const struct profile *p
                  grouped(process->count), duration(process->ns[SPENT]),
                  duration(process->ns[SAVED]),
                  strcmp(process->state, "exited") ? process->state : "",
-                 keep_start(process->command, MAX_COMMAND));
+                 shorten_command(process->command, MAX_COMMAND));
     }
     if (count > limit)
         GRID_ROW(&grid, format("(%s more)", grouped(count - limit)));

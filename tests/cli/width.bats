@@ -154,3 +154,14 @@ awaits_progress() {
     contains "${lines[0]}" "starting the first of 4 runs"
     matches "$output" '^propcache: about [0-9.]+ s to go'
 }
+
+@test "a long command loses its program's directory before its script" {
+    for name in a b; do
+        forge $name "command=/opt/$LONG/bin/python3 probe.py" row function=cuInit flags=4 count=1 time_ns=1e9
+    done
+    COLUMNS=80 propcache report records
+    matches "$output" ' ns  python3 probe.py$'
+    contains "$output" 'such as `python3 probe.py`'
+    json report records
+    holds '.findings[0].command | startswith("/opt/long_")'
+}
