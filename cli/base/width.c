@@ -119,16 +119,19 @@ static bool is_good_break(const char *text, const char *space)
     return !quoted && !(isdigit((unsigned char)space[-1]) && next <= 3 && space[next] == 's');
 }
 
-/* Where a line ends that starts at `text`. It is never empty, unless the text is. */
-static const char *line_end(const char *text, int width)
+/* Where a line of `text` ends that begins at `start`. It is never empty, unless the rest is. A path
+ * that is too long for a line is broken after a directory. */
+static const char *line_end(const char *text, const char *start, int width)
 {
-    const char *limit = beyond(text, width), *first_word = text + strspn(text, " "), *any = NULL;
+    const char *limit = beyond(start, width), *first_word = start + strspn(start, " ");
+    const char *space = NULL, *in_path = NULL;
     for (const char *end = limit; *limit && end > first_word; end--) {
         if (*end == ' ' && is_good_break(text, end))
             return end;
-        any = !any && *end == ' ' ? end : any;
+        space = !space && *end == ' ' ? end : space;
+        in_path = !in_path && end[-1] == '/' && end > first_word + 2 ? end : in_path;
     }
-    return any ? any : limit;
+    return space ?: in_path ?: limit;
 }
 
 const char **wrap(const char *text, int width, int indent)
@@ -136,11 +139,12 @@ const char **wrap(const char *text, int width, int indent)
     text = printable(text, "");
     const char **lines = allocate((strlen(text) + 2) * sizeof *lines), **line = lines;
     indent = indent < width / 2 ? indent : width / 2;
+    const char *rest = text;
     do {
         int margin = line == lines ? 0 : indent;
-        const char *end = line_end(text, width - margin);
-        *line++ = format("%*s%.*s", margin, "", (int)(end - text), text);
-        text = end + strspn(end, " ");
-    } while (*text);
+        const char *end = line_end(text, rest, width - margin);
+        *line++ = format("%*s%.*s", margin, "", (int)(end - rest), rest);
+        rest = end + strspn(end, " ");
+    } while (*rest);
     return lines;
 }

@@ -165,3 +165,18 @@ awaits_progress() {
     json report records
     holds '.findings[0].command | startswith("/opt/long_")'
 }
+
+@test "a path that is wrapped keeps its file and line together" {
+    forge_long step /home/someone/projects/speech/models/encoder.py
+    for width in {40..50}; do
+        COLUMNS=$width propcache report records
+        contains "$output" 'encoder.py:7):'
+    done
+}
+
+@test "the rest of a command that had to be wrapped stays together" {
+    forge a 'command=python3 probe.py --config large.yaml --devices all --verbose' \
+        row function=cuInit flags=4 count=1 time_ns=1e9
+    COLUMNS=40 propcache report records
+    contains "$output" '--devices all --verbose` started'
+}
