@@ -89,6 +89,16 @@ static struct layout lay_out(const struct grid *grid, struct row *const *rows, i
     return narrowed(layout, width, LEAST_WIDTH);
 }
 
+/* A first heading that does not fit takes the next column too, if that has none. */
+static struct layout for_heading(struct layout layout, const struct row *heading)
+{
+    if (width_of(heading->cells[0]) > layout.widths[0] && layout.widths[1] && !*heading->cells[1]) {
+        layout.widths[0] += GAP + layout.widths[1];
+        layout.widths[1] = 0;
+    }
+    return layout;
+}
+
 static void write_row(const struct output *output, const struct layout *layout,
                       const struct row *row, bool is_heading)
 {
@@ -119,11 +129,13 @@ void write_grid(const struct output *output, const struct grid *grid)
         return;
     struct row **rows = map_values(&grid->rows, NULL);
     struct layout layout = lay_out(grid, rows, output->width);
-    for (struct row **row = rows; *row; row++)
+    struct layout heading = for_heading(layout, rows[0]);
+    write_row(output, &heading, rows[0], true);
+    for (struct row **row = rows + 1; *row; row++)
         if ((*row)->note)
             write_line(output, DIM, format("%*s%s", GRID_NOTE_INDENT, "", (*row)->note));
         else
-            write_row(output, &layout, *row, row == rows);
+            write_row(output, &layout, *row, false);
     fputc('\n', output->file);
 }
 

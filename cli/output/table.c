@@ -107,7 +107,9 @@ static bool write_calls(const struct output *output, const struct profile *profi
     return inferred;
 }
 
-static void write_processes(const struct output *output, const struct profile *profile)
+/* A process has its count as it was intercepted, which for a static runtime is not of calls. */
+static void write_processes(const struct output *output, const struct profile *profile,
+                            const struct calls *calls)
 {
     size_t count = map_size(&profile->process_map), limit = rows_of(output, USUAL_PROCESSES);
     if (count < 2)
@@ -117,8 +119,8 @@ static void write_processes(const struct output *output, const struct profile *p
         several_hosts |= profile->processes[i]->host != profile->processes[0]->host;
     struct grid grid = {
         .alignment = "lrcrrrlc", .ornaments = several_hosts ? "" : "2", .spares = "3572"};
-    GRID_ROW(&grid, "process", "rank", "host", "calls", "time",
-             profile->mode == MODE_CACHE ? "saved" : "would save", "state", "command");
+    GRID_ROW(&grid, "process", "rank", "host", calls->count == profile->count ? "calls" : "queries",
+             "time", profile->mode == MODE_CACHE ? "saved" : "would save", "state", "command");
     for (size_t i = 0; i < count && i < limit; i++) {
         const struct process *process = profile->processes[i];
         GRID_ROW(&grid, optional(process->pid), optional(process->rank), process->host,
@@ -168,7 +170,7 @@ void write_table(const struct output *output, const struct profile *profile,
         write_title(output, profile, &calls);
         inferred = write_calls(output, profile, &calls);
         write_callers(output, profile, &calls);
-        write_processes(output, profile);
+        write_processes(output, profile, &calls);
         write_differences(output, profile, true);
         write_differences(output, profile, false);
     }

@@ -116,3 +116,10 @@ uses_library() {
     json profile -- "$SHARED" properties
     holds 'all(.user_calls[]; .inferred | not) and ([.user_calls[].count] | add) == .processes[0].count'
 }
+
+@test "a process's count is not called calls where the title counts those that the user wrote" {
+    propcache profile -- "$STATIC" fork properties
+    matches "$stderr" '^  process .* queries '
+    propcache profile -- "$SHARED" fork properties
+    matches "$stderr" '^  process .* calls '
+}

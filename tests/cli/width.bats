@@ -180,3 +180,9 @@ awaits_progress() {
     COLUMNS=40 propcache report records
     contains "$output" '--devices all --verbose` started'
 }
+
+@test "a heading runs on over a column that has none" {
+    forge_long
+    COLUMNS=30 propcache report records
+    contains "$output" 'top call sites '
+}
