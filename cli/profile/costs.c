@@ -141,9 +141,11 @@ static void add_threads(struct process *process, const struct record *record, do
     process->ns[ASKING] += process->only_asks ? 0 : restart_ns;
 }
 
+/* A loop is noticed only after its first calls, which so count as start-up. They must be few. */
 static bool loops(const struct record_row *row)
 {
-    return !(row->flags & ROW_NESTED) && row->loop_started_ns > 0 && row->count > RECORD_LOOP_CALLS;
+    return !(row->flags & ROW_NESTED) && row->loop_started_ns > 0 &&
+           row->count / 4 >= RECORD_LOOP_CALLS;
 }
 
 static double loop_end(const struct record_row *row)

@@ -83,3 +83,10 @@ load helpers
     json report records
     holds '.after_start_up | .start_up_ns == 2e9 and .wall_ns == 6e9'
 }
+
+@test "a short loop is not mostly called start-up" {
+    slow 5
+    forge a "${SLOW[@]}" count=20 repeats=19 timed=20 loop_started_ns=9e9 loop_ns=1e9
+    json report records
+    holds '.after_start_up == null'
+}
