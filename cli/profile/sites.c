@@ -158,6 +158,8 @@ static void find_native_user(struct origin *origin, const struct trace *trace)
         if (is_library_code(place) || is_cgo_stub(place->function) ||
             is_go_runtime(place->function))
             continue;
+        if (!place->function && !place->file)
+            return; /* a stripped program's offset says less than the library's frame */
         origin->place = *place;
         if (i > trace->site)
             origin->asker = native_asker(trace, i);

@@ -64,6 +64,14 @@ uses_library() {
         .via.function == \"helper_clock\" and (.via.module | endswith(\"libhelper.so\"))"
 }
 
+@test "a stripped program's bare offset does not take the place of the library's function" {
+    uses_library
+    strip app
+    json profile -- ./app
+    holds 'clock.sites[0] | .function == "ask" and (.module | endswith("libhelper.so")) and
+        .offset > 0 and .via == null'
+}
+
 @test "a library with its own lines is the user's, unless they are an installed header's" {
     uses_library -g
     holds "clock.sites[0] | .line == $(line_of library layers.c) and .via == null"
