@@ -64,14 +64,20 @@ static struct leftover riskiest(const char *setting)
     return worst;
 }
 
+/* A process shows no environment in the middle of an exec. */
+static struct leftover look_twice(const char *setting)
+{
+    struct leftover found = riskiest(setting);
+    return found.risk ? found : riskiest(setting);
+}
+
 void look_for_leftovers(struct profile *profile, const char *run)
 {
     const char *setting = format("PROPCACHE_RUN=%s", run);
     int64_t deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
     struct leftover found;
-    /* A process shows no environment in the middle of an exec, so "none" takes two looks. */
-    while (((found = riskiest(setting)).risk || (found = riskiest(setting)).risk) &&
-           found.risk != HAS_ASKED && clock_ns(CLOCK_MONOTONIC) < deadline)
+    while ((found = look_twice(setting)).risk && found.risk != HAS_ASKED &&
+           clock_ns(CLOCK_MONOTONIC) < deadline)
         usleep(20000);
     if (!found.risk)
         return;

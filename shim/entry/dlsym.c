@@ -3,6 +3,7 @@
  * Sanitizers and allocators call dlsym while they start, before any constructor. So the way of an
  * unrelated name is not instrumented, and calls nothing that they could have replaced. */
 #include "apis/hold.h"
+#include "apis/mps.h"
 #include "entry.h"
 #include "guards.h"
 #include "loader/loads.h"
@@ -68,6 +69,7 @@ static int close_and_notice(void *handle)
 {
     int (*next)(void *) = next_dlclose();
     hold_before_close();
+    snapshot_before_close();
     process_pause(); /* destructors must see their library's own answers as it shuts down */
     if (libraries)
         notice_unloads();
@@ -95,14 +97,14 @@ static struct route route_other_name(struct route untouched, void *handle, const
         return untouched;
     }
     enum guard guard = guard_for(name);
-    if (guard == NO_GUARD || (guard != GUARD_DRIVER && handle == RTLD_NEXT))
+    if (guard == NO_GUARD || guard == GUARD_EXIT || (guard != GUARD_DRIVER && handle == RTLD_NEXT))
         return untouched;
     if (guard == GUARD_DRIVER)
         start();
     if (!process_started()) {
         snapshot_end();
     } else if (guard == GUARD_DRIVER && (handle == RTLD_NEXT || handle == RTLD_DEFAULT)) {
-        if (object_named("libcuda.so.1", &(struct object){0}))
+        if (object_named(CUDA_DRIVER_LIBRARY, &(struct object){0}))
             snapshot_end();
     } else if (snapshot_sees_lookups()) {
         void *real = next_dlsym(handle, name);

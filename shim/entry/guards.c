@@ -1,6 +1,7 @@
 /* Sanitizers call dlsym while they start, so this is not instrumented. */
 #include "guards.h"
 
+#include "apis/mps.h"
 #include "entry.h"
 #include "loader/imports.h"
 #include "loader/loads.h"
@@ -9,9 +10,7 @@
 #include "snapshot/key.h"
 #include "snapshot/snapshot.h"
 
-#include <errno.h>
-
-_Static_assert((int)GUARD_VARIABLE < THUNK_EXTRA_KINDS, "each guard is a kind of thunk");
+_Static_assert((int)GUARD_EXIT < THUNK_EXTRA_KINDS, "each guard is a kind of thunk");
 
 enum guard guard_for(const char *name)
 {
@@ -24,9 +23,10 @@ enum guard guard_for(const char *name)
         {"setuid", GUARD_PROCESS},    {"seteuid", GUARD_PROCESS},     {"setreuid", GUARD_PROCESS},
         {"setresuid", GUARD_PROCESS}, {"chroot", GUARD_PROCESS},      {"unshare", GUARD_PROCESS},
         {"setns", GUARD_PROCESS},     {"clearenv", GUARD_PROCESS},    {"setenv", GUARD_VARIABLE},
-        {"putenv", GUARD_VARIABLE},   {"unsetenv", GUARD_VARIABLE},
+        {"putenv", GUARD_VARIABLE},   {"unsetenv", GUARD_VARIABLE},   {"on_exit", GUARD_PROCESS},
+        {"__cxa_atexit", GUARD_EXIT},
     };
-    if (!name || (name[0] == '_' && name[1] != 'F')) /* most are C++ */
+    if (!name || (name[0] == '_' && name[1] != 'F' && name[1] != '_')) /* most are C++ */
         return NO_GUARD;
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (names_are_equal(known[i].name, name))
@@ -43,21 +43,31 @@ static void *guard_around(enum guard guard, void *real)
     return thunk ? code_of_thunk(thunk) : NULL;
 }
 
+/* Other libraries have names of that form too, such as cuFileRead. */
+static bool is_in_driver(const void *function)
+{
+    struct object owner;
+    return object_at(function, &owner) && symbol_named(&owner, "cuInit", UNVERSIONED);
+}
+
 void *guard_lookup(enum guard guard, void *real)
 {
+    if (guard == GUARD_DRIVER && !is_in_driver(real))
+        return real;
     void *guarded = guard_around(guard, real);
     if (!guarded)
         snapshot_end();
     return guarded ?: real;
 }
 
-int enter_by_guard(struct thunk *thunk, const word *arguments)
+int enter_by_guard(struct thunk *thunk, word *arguments)
 {
     enum guard guard = thunk->function - FUNCTION_COUNT;
-    if (guard == GUARD_PROCESS)
-        snapshot_end_wholly();
-    else if (guard == GUARD_VARIABLE && snapshot_stage != OVER && arguments[0] &&
-             key_has_variable((const char *)arguments[0]))
+    if (guard == GUARD_EXIT && !snapshot_note_handler(arguments))
+        thunk_retarget(thunk, (void *)thunk_forward);
+    bool changes_key =
+        guard == GUARD_VARIABLE && arguments[0] && key_has_variable((const char *)arguments[0]);
+    if (guard == GUARD_PROCESS || changes_key)
         snapshot_end_wholly();
     if (guard != GUARD_DRIVER)
         return 0;
@@ -80,56 +90,77 @@ static bool defines(const struct object *object, void *import)
                         ((struct import *)import)->version);
 }
 
-static bool is_driver(const struct object *object)
+/* The function that an import leads to. NULL if the loader has yet to choose, and might choose
+ * any of several or none. */
+static void *target_of(const struct import *import, enum guard guard)
 {
-    return !address_is_ours((void *)object->start) && symbol_named(object, "cuInit", UNVERSIONED);
+    struct object owner;
+    void *target = NULL;
+    if (import->is_bound)
+        __builtin_memcpy(&target, import->place, sizeof target);
+    else if (object_find(defines, (void *)import, &owner) &&
+             (guard != GUARD_DRIVER ||
+              !object_find_from(owner.position + 1, defines, (void *)import, NULL)))
+        target = object_symbol(&owner, import->name, import->version);
+    return target;
 }
 
-static _Thread_local bool objects_have_run;
+/* The program may have pointed a variable at something else. */
+static bool is_as_loaded(const struct import *import, void *target)
+{
+    struct object owner;
+    return import->is_call || (object_at(target, &owner) &&
+                               object_symbol(&owner, import->name, import->version) == target);
+}
 
-static bool guard_import(const struct object *object, const struct import *import)
+static bool guard_new_import(const struct object *object, const struct import *import)
 {
     enum guard guard = guard_for(import->name);
-    struct object owner, rival;
-    void *real = NULL;
-    if (import->is_bound)
-        __builtin_memcpy(&real, import->place, sizeof real);
-    if (real ? !object_at(real, &owner) : !object_find(defines, (void *)import, &owner))
+    void *target = target_of(import, guard);
+    if (!target)
+        return guard != GUARD_DRIVER;
+    if (!is_as_loaded(import, target) || (guard == GUARD_DRIVER && !is_in_driver(target)))
         return true;
-    if (guard == GUARD_DRIVER) {
-        /* Which of several definitions the loader would choose is not worth finding out. */
-        if (!real && object_find_from(owner.position + 1, defines, (void *)import, &rival))
-            return false;
-        if (!is_driver(&owner) && !object_named("libcuda.so.1", &rival))
-            return true; /* such as cuFileRead */
-        /* What such an import has led to may be anywhere by now. */
-        if (objects_have_run && is_driver(&owner) &&
-            (!import->is_call || names_are_equal(import->name, "cuGetExportTable")))
-            return false;
-    }
-    void *guarded =
-        guard_around(guard, real ?: object_symbol(&owner, import->name, import->version));
+    void *guarded = guard_around(guard, target);
     return guarded && object_patch(object, import->place, &guarded, sizeof guarded);
 }
 
-/* The driver and the runtime that is put off call these functions themselves as they start. */
-static bool resists(const struct object *object, void *unused)
+/* An object that has run may have copied an address, or one from a table of the driver's. */
+static bool guard_old_import(const struct object *object, const struct import *import)
 {
-    return !address_is_ours((void *)object->start) && !snapshot_stands_for((void *)object->start) &&
-           !is_driver(object) && !imports_each(object, is_wanted, guard_import);
+    bool may_have_leaked = !import->is_call || names_are_equal(import->name, "cuGetExportTable");
+    if (may_have_leaked && guard_for(import->name) == GUARD_DRIVER &&
+        is_in_driver(target_of(import, GUARD_DRIVER)))
+        return false;
+    return guard_new_import(object, import);
+}
+
+static bool is_for_exit(const char *name)
+{
+    return guard_for(name) == GUARD_EXIT;
+}
+
+/* The driver and the runtime that is put off change variables and fork as they start. */
+static bool resists(const struct object *object, void *guard_import)
+{
+    return !address_is_ours((void *)object->start) &&
+           !object_answers_to(object, CUDA_DRIVER_LIBRARY) &&
+           !imports_each(object,
+                         snapshot_stands_for((void *)object->start) ? is_for_exit : is_wanted,
+                         guard_import);
 }
 
 /* No object may be patched that another thread has yet to relocate. None is added during a search.
  */
 static bool resists_or_is_new(const struct object *object, void *unused)
 {
-    return (object->position == 0 && !all_objects_are_relocated()) || resists(object, NULL);
+    return (object->position == 0 && !all_objects_are_relocated()) ||
+           resists(object, guard_old_import);
 }
 
 bool guard_all_objects(void)
 {
     notice_unloads_after_loads();
-    objects_have_run = true;
     return !object_find(resists_or_is_new, NULL, NULL);
 }
 
@@ -138,7 +169,6 @@ void guard_new_objects(unsigned first)
     if (likely(snapshot_stage == OVER) || snapshot_stage == WAITING || snapshot_stage == LEARNING)
         return;
     notice_unloads_after_loads();
-    objects_have_run = false;
-    if (object_find_from(first, resists, NULL, NULL))
+    if (object_find_from(first, resists, guard_new_import, NULL))
         snapshot_end();
 }

@@ -14,6 +14,7 @@ enum guard {
     GUARD_DRIVER,   /* a function of the driver that is not in the table */
     GUARD_PROCESS,  /* forks, drops privileges, or clears the environment */
     GUARD_VARIABLE, /* changes the variable that its first argument names */
+    GUARD_EXIT,     /* registers an exit handler */
 };
 
 /* The guard that a function needs, if it is not in the table. This calls nothing of libc's. */
@@ -28,6 +29,7 @@ bool guard_all_objects(void);
 /* Guards those of the objects that have just been relocated, if the start is put off. */
 void guard_new_objects(unsigned first);
 
-/* Called by the assembly. Returns 0, or else the status to give in place of the call. */
-int enter_by_guard(struct thunk *thunk, const word *arguments);
+/* Called by the assembly, which then makes the call with these arguments. Returns 0, or else the
+ * status to give in its place. */
+int enter_by_guard(struct thunk *thunk, word *arguments);
 extern HIDDEN const char thunk_guard[], thunk_forward[];

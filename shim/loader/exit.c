@@ -6,8 +6,6 @@
 
 #include <errno.h>
 
-/* The C++ ABI's atexit, whose handlers have an owner by which they can be taken back. */
-int __cxa_atexit(void (*handler)(void *), void *argument, void *owner);
 void __cxa_finalize(void *owner);
 
 static _Thread_local bool taking_back;

@@ -10,3 +10,6 @@ bool exit_watch(const void *real);
  * second step takes libc's locks, and so comes once the loader's is released. */
 void exit_unwatch(struct library *library);
 void exit_take_back_stale(void);
+
+/* The C++ ABI's atexit, whose handlers have an owner by which they can be taken back. */
+int __cxa_atexit(void (*handler)(void *), void *argument, void *owner);

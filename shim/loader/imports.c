@@ -4,11 +4,13 @@
 #include "relocations.h"
 
 /* A framework has a million relocations, and few imports. So those are looked at first. They come
- * before the symbols that are hashed, except in a program that takes a function's address. */
+ * before the symbols that are hashed, except in a program that takes a function's address, and
+ * in a library that exports nothing. */
 static bool find_wanted(const struct object *object, bool (*is_wanted)(const char *name),
                         uint32_t *first, uint32_t *last)
 {
     const struct gnu_hash *gnu = object->position > 0 ? gnu_hash_of(object) : NULL;
+    gnu = gnu && gnu->first_symbol > 1 ? gnu : NULL;
     const ElfW(Sym) *symbols = object_table(object, DT_SYMTAB);
     const char *names = object_string(object, 0);
     *first = gnu ? UINT32_MAX : 1;
@@ -42,7 +44,7 @@ bool imports_each(const struct object *object, bool (*is_wanted)(const char *nam
         __builtin_memcpy(&target, place, sizeof target); /* which may be in a packed struct */
         struct import import = {names + symbols[index].st_name, symbol_version(object, index),
                                 place, type == TO_CALL,
-                                target < object->start || target >= object->end};
+                                type != TO_CALL || target < object->start || target >= object->end};
         if (target && !visit(object, &import))
             return false;
     }

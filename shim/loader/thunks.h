@@ -12,7 +12,7 @@
 #include "base/base.h"
 #include "common/functions.h"
 
-enum { THUNK_EXTRA_KINDS = 4 };
+enum { THUNK_EXTRA_KINDS = 5 };
 
 struct thunk {
     void *target; /* where it jumps */

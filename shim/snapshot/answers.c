@@ -159,11 +159,14 @@ void answers_save(void)
     end();
 }
 
-void answers_discard(void)
+bool answers_discard(void)
 {
     if (!begin())
-        return;
+        return false;
+    bool is_first = !is_discarded;
+    if (is_first)
+        disk_remove(header->key);
     is_discarded = true;
-    disk_remove(header->key);
     end();
+    return is_first;
 }

@@ -25,5 +25,5 @@ void answers_give(const struct snapshot_entry *answer, const struct query *query
 void answers_add(enum function function, const struct query *query, const struct reading *reading);
 void answers_save(void);
 
-/* Removes the file, and saves no more. */
-void answers_discard(void);
+/* Removes the file, and saves no more. Returns false if that was done before. */
+bool answers_discard(void);

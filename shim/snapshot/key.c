@@ -11,6 +11,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+static const char *library_path;
+
+void key_prepare(void)
+{
+    library_path = getenv("LD_LIBRARY_PATH");
+}
+
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -125,7 +132,7 @@ static uint64_t key_of_search(void)
 {
     uint64_t hash = 1;
     object_find(add_search_path, &hash, NULL);
-    for (const char *at = getenv("LD_LIBRARY_PATH") ?: ""; *at;) {
+    for (const char *at = library_path ?: ""; *at;) {
         char path[PATH_MAX];
         int length = (int)strcspn(at, ":;");
         snprintf(path, sizeof path, "%.*s%slibcuda.so.1", length, at, length ? "/" : "");

@@ -3,6 +3,9 @@
 
 #include "loader/objects.h"
 
+/* At the start, which is when the loader reads its variables. */
+void key_prepare(void);
+
 /* For the answers of this library, a driver or a runtime. 0 means that no snapshot may be used. */
 uint64_t key_for(const struct object *library, bool is_runtime);
 

@@ -5,11 +5,14 @@
 #include "answers.h"
 #include "apis/mps.h"
 #include "base/sanitizer.h"
+#include "base/say.h"
 #include "engine/miss.h"
+#include "handlers.h"
 #include "key.h"
 #include "loader/unloads.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 _Atomic enum snapshot_stage snapshot_stage;
 static atomic_bool was_ended; /* perhaps before the settings were read */
@@ -20,9 +23,10 @@ static struct {
     enum api api;
     int (*count_devices)(int *count); /* of a runtime, which starts it */
     bool had_snapshot;
+    pid_t process;
 } source;
 
-static atomic_bool runtime_is_unstarted, has_started;
+static atomic_bool runtime_is_unstarted, runtime_has_handler, has_started;
 static atomic_int late_error;
 static _Thread_local bool is_inside; /* a real call that this file has made */
 
@@ -36,6 +40,7 @@ void snapshot_prepare(void)
     if (!settings.snapshot || settings.snapshot_age_ns == 0 || settings.mode == MODE_PROFILE ||
         !answers_prepare())
         return;
+    key_prepare();
     snapshot_stage = WAITING;
     if (was_ended)
         snapshot_stage = OVER;
@@ -82,6 +87,7 @@ static void start_late(bool is_outside, enum snapshot_stage next)
     is_inside = true;
     int status = wholly ? start_runtime() : start_driver();
     is_inside = false;
+    handlers_renew();
     has_started = status == 0;
     if (status != 0) {
         late_error = status;
@@ -111,12 +117,43 @@ int snapshot_end(void)
 
 void snapshot_end_wholly(void)
 {
-    if (snapshot_stage == OPENING || snapshot_stage == PUT_OFF)
+    bool is_due = snapshot_stage == PUT_OFF || runtime_is_unstarted;
+    if (is_inside || (is_due && getpid() != source.process)) /* a child of vfork shares memory */
+        return;
+    if (is_due || snapshot_stage == OPENING)
         end(true);
     int saved_errno = errno;
-    if (runtime_is_unstarted && !is_inside && snapshot_stage == OVER)
+    if (runtime_is_unstarted && snapshot_stage == OVER) {
         start_runtime();
+        if (!runtime_has_handler)
+            handlers_renew();
+    }
     errno = saved_errno;
+}
+
+/* A runtime may go on to start by itself, after the driver alone was started for it. */
+bool snapshot_note_handler(word *arguments)
+{
+    if (is_inside || snapshot_stage == WAITING || snapshot_stage == OPENING)
+        return true;
+    if (snapshot_stage != PUT_OFF && !runtime_is_unstarted)
+        return false;
+    if (snapshot_stands_for((void *)arguments[2])) {
+        runtime_has_handler = snapshot_stage != PUT_OFF;
+        handlers_renew_after(arguments);
+    } else if (runtime_has_handler) {
+        runtime_is_unstarted = false;
+    } else if (!handlers_hold(arguments)) {
+        snapshot_end();
+    }
+    return true;
+}
+
+/* The runtime might go, and would have left a started driver behind. */
+void snapshot_before_close(void)
+{
+    if (snapshot_stage == PUT_OFF && source.api == CUDA_RUNTIME)
+        snapshot_end();
 }
 
 /* A call that a snapshot can hold. Its row is a copy, in which a cheap one has a lifetime too. */
@@ -140,6 +177,7 @@ static bool open_snapshot(enum api api, void *real)
     if (!library_watch(real) || !object_at(real, &library))
         return false;
     source.api = api;
+    source.process = getpid();
     source.count_devices = object_symbol(&library, "cudaGetDeviceCount", UNVERSIONED);
     source.start = library.start;
     source.end = library.end;
@@ -216,8 +254,10 @@ static void verify(struct timing *timing, const struct query *query,
                    (struct excerpt){bytes, real->size}, probe->status);
     sanitizer_pause();
     if (probe->status != 0 || real->size != stored->size ||
-        memcmp(bytes, stored->bytes, real->size) != 0)
-        answers_discard();
+        memcmp(bytes, stored->bytes, real->size) != 0) {
+        if (answers_discard() && (probe->status != 0 || miss_lifetime(query) >= FIXED))
+            say("the snapshot differs from the driver, and has been removed");
+    }
     sanitizer_resume();
 }
 
@@ -247,9 +287,11 @@ NOINLINE int learn(enum function function, const struct query *query,
 static int ask(enum function function, const struct query *query, dispatcher *pass_on)
 {
     /* A loop belongs to the ordinary cache, whose hits are faster. */
-    enum { MOST_REPEATS = 1000 };
+    enum { MOST_REPEATS = 2000 };
     static atomic_uint repeats;
     const struct snapshot_entry *stored = answers_find(function, query);
+    if (stored && ++repeats > MOST_REPEATS)
+        end(true);
     if (snapshot_stage == PUT_OFF && stored && answers_are_fresh()) {
         static atomic_bool start_is_counted;
         bool is_start = source.api == CUDA_RUNTIME && !atomic_exchange(&start_is_counted, true);
@@ -261,8 +303,6 @@ static int ask(enum function function, const struct query *query, dispatcher *pa
         start_late(true, answers_are_fresh() ? LEARNING : OVER);
     if (snapshot_stage == FAILED && source.api == CUDA_DRIVER)
         return late_error;
-    if (stored && ++repeats > MOST_REPEATS)
-        end(true);
     if (snapshot_stage == LEARNING && (!stored || settings.mode == MODE_VERIFY))
         return learn(function, query, stored);
     return pass_on(function, query->key.real, query->arguments);
@@ -306,7 +346,7 @@ int snapshot_call(enum function function, void *real, const word *arguments, dis
                : pass_on(function, real, arguments);
 }
 
-/* A fork that no guard saw. The child of a started driver is told "not initialised" too. */
+/* A fork that no guard saw. The child's questions fail, as those of a started driver's child do. */
 void snapshot_after_fork(void)
 {
     if (snapshot_stage == OVER || snapshot_stage == WAITING || snapshot_stage == FAILED)

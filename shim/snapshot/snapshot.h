@@ -37,10 +37,15 @@ int snapshot_end(void);
  * caller must not be inside that runtime. */
 void snapshot_end_wholly(void);
 
+/* Sees the arguments of __cxa_atexit, and may change them. Returns false once it need see no more.
+ */
+bool snapshot_note_handler(word *arguments);
+
 /* Whether the address is in the library that the snapshot stands in for. */
 bool snapshot_stands_for(const void *address);
 
 void snapshot_prepare(void);
+void snapshot_before_close(void);
 void snapshot_after_fork(void);
 void snapshot_after_unload(uintptr_t start, uintptr_t end);
 void snapshot_at_exit(void);

@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *path = format("/proc/self/fd/%d", file);
     const struct record *record = read_record(path, WHOLE_RECORD);
     if (record) {
-        struct profile profile = {.tracer.folds = true, .why_empty = ""};
+        struct profile profile = {.tracer.chains = true, .why_empty = ""};
         profile_add(&profile, record, path);
         profile_add(&profile, record, path);
         profile_finish(&profile, 0);

@@ -216,7 +216,7 @@ check_snapshot() {
     available "the snapshot" check/short-shared-13 python3 || return
     for program in short-shared-{11,12,13}; do
         run "$program" LD_PRELOAD="$library" PROPCACHE_SNAPSHOT="$logs/snapshots" "check/$program" ask
-        for steps in '' work ask-driver ask-wrongly work-driver 'hide work ask ask-driver' fork; do
+        for steps in '' work ask-driver ask-wrongly work-driver 'hide work ask ask-driver' fork 'at-exit work'; do
             # shellcheck disable=SC2086 # several steps
             same_from_snapshot "$program.ask.${steps%% *}" "check/$program" ask $steps
         done

@@ -80,6 +80,11 @@ static void ask_in_child(void)
     wait(NULL);
 }
 
+static void work_at_exit(void)
+{
+    atexit(work);
+}
+
 static void time_first_call(void)
 {
     struct timespec start, end;
@@ -102,7 +107,8 @@ int main(int argc, char **argv)
                  {"start", start_driver},
                  {"hide", hide_devices},
                  {"fork", ask_in_child},
-                 {"time", time_first_call}};
+                 {"time", time_first_call},
+                 {"at-exit", work_at_exit}};
     for (int i = 1; i < argc; i++)
         for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
             if (strcmp(argv[i], steps[step].name) == 0)

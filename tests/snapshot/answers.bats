@@ -184,11 +184,54 @@ load helpers
     said 'count -> 3'
 }
 
+@test "an exit handler that is registered while the start is put off runs before CUDA's, and once" {
+    learned ask-short "$PROBE"
+    same ask-short "$PROBE" 'at_exit work; count' work
+    ended_with 'count -> 0'
+    same ask-short "$PROBE" 'at_exit count'
+    spared
+    learned ask-short-12 runtime_count
+    for steps in launch get_device 'work; launch'; do
+        same ask-short-12 runtime_count 'at_exit launch' "$steps"
+        ended_with 'launch -> 0'
+    done
+    same ask-short-12 runtime_count work 'at_exit launch' launch
+    ended_with 'launch -> 0'
+}
+
+@test "a module that exports nothing is guarded too" {
+    learned ask-short "$PROBE"
+    same ask-short "$PROBE; load $BUILD/tests/snapshot/plug_in.so"
+    said 'plug-in -> 1'
+}
+
+@test "guards leave the program's own pointers and functions alone" {
+    learned ask-short "replace_setter; $PROBE; use_setter; format; hide_in_vfork"
+    said 'use_setter -> 42'
+    said 'format -> 0 2.5'
+    spared
+    same ask-short "$PROBE; use_setter; work; count"
+    ended_with 'count -> 0 4'
+}
+
+@test "a runtime that is unloaded has started the driver by then" {
+    learned ask-short "load $MODULES/short-12.so; runtime_count"
+    spared
+    same ask-short "load $MODULES/short-12.so; runtime_count; unload; show_only setenv; start; count"
+    ended_with 'count -> 0 4'
+}
+
+@test "a long loop of questions ends the snapshot, whose answers are slower than hits" {
+    learned ask-short 'start; count'
+    preloaded ask-short start 'repeat 3000 count'
+    started
+}
+
 @test "the ordinary cache takes over after the start" {
     learned ask-short-linked "start; ask_attribute 1 0"
     same ask-short-linked start work 'repeat 50 ask_attribute 1 0'
     reached attribute1 1
-    same ask-short start 'ask_attribute 2 0' 'repeat 2000 ask_attribute 1 0'
+    same ask-short start 'ask_attribute 2 0' 'repeat 3000 ask_attribute 1 0'
     reached attribute1 1
 }
 

@@ -24,3 +24,7 @@ fuzz-snapshot: ## fuzz the reader of snapshots for FUZZ_SECONDS; needs clang
 	clang $(ALL_CPPFLAGS) $(ALL_CFLAGS) -I. -fsanitize=fuzzer,address,undefined \
 	    -fno-sanitize-recover=all -o $(SNAPSHOT_DIR)/fuzz tests/snapshot/fuzz.c common/*.c
 	cd $(SNAPSHOT_DIR) && ./fuzz -max_total_time=$(FUZZ_SECONDS) corpus
+
+TEST_NEEDS += $(SNAPSHOT_DIR)/plug_in.so
+$(SNAPSHOT_DIR)/plug_in.so: tests/snapshot/plug_in.c $(FAKES)/libcuda.so.1
+	mkdir -p $(@D) && $(COMPILE) -fPIC -shared -o $@ $^ $(WITH_FAKES)

@@ -6,7 +6,7 @@ load helpers
 
 # is_rewritten: the file is not believed, nothing is printed, and the next process has a good one.
 is_rewritten() {
-    same ask-short "set 0 $MODEL $((++model))" "$PROBE"
+    same ask-short "set 0 $MODEL $((++rewrites))" "$PROBE"
     [[ -z $stderr ]]
     started
     preloaded ask-short "$PROBE"
@@ -84,7 +84,7 @@ is_rewritten() {
 
 @test "a damaged, foreign, newer or writable file is ignored and rewritten" {
     learned ask-short "$PROBE"
-    local file model=100
+    local file rewrites=100
     file=$(echo snapshots/*)
     poke() { printf '\x63' | dd of="$file" bs=1 seek="$1" conv=notrunc status=none; }
     for damage in 'truncate -s 0 "$file"' 'truncate -s -8 "$file"' 'truncate -s 1M "$file"' 'echo text >"$file"' \
@@ -180,6 +180,7 @@ is_rewritten() {
         plain "$PROPCACHE" verify --snapshot -- "$program" "set 0 $key 7" "$first; $ask"
         ended_with "$ask -> 0 7"
         [[ $status == 1 && $stderr == *MULTIPROCESSOR_COUNT* && $(snapshots) == 0 ]]
+        contains "$stderr" 'the snapshot differs from the driver'
     done
     learned ask-short "$PROBE"
     plain "$PROPCACHE" verify -- ask-short 'fail cuInit 999 1' start

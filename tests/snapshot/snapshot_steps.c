@@ -4,8 +4,10 @@
 #include "steps.h"
 
 #include <dlfcn.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #ifdef LINKED
@@ -116,4 +118,44 @@ STEP(vanish)
 {
     fflush(stdout);
     _exit(0);
+}
+
+static int set_nothing(const char *name, const char *value, int overwrite)
+{
+    return name && value && overwrite ? 42 : 0;
+}
+
+/* The loader fills this in, and the program may change it. */
+static int (*volatile setter)(const char *, const char *, int) = setenv;
+
+STEP(replace_setter)
+{
+    setter = set_nothing;
+}
+
+STEP(use_setter)
+{
+    say_code(setter("CUDA_VISIBLE_DEVICES", "0", true));
+}
+
+/* Not the driver's, though it is named so. */
+int cuFormat(char *text, ...)
+{
+    va_list arguments;
+    va_start(arguments, text);
+    sprintf(text, "%.1f", va_arg(arguments, double));
+    va_end(arguments);
+    return 0;
+}
+
+STEP(format)
+{
+    say_text(((__typeof__(&cuFormat))dlsym(dlopen(NULL, RTLD_NOW), "cuFormat"))(out(), 2.5));
+}
+
+STEP(hide_in_vfork)
+{
+    if (vfork() == 0)                   // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+        _exit(unsetenv("CUDA_ABSENT")); // NOLINT(clang-analyzer-unix.Vfork)
+    wait(NULL);
 }

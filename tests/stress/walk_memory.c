@@ -76,6 +76,7 @@ static int allocate(enum kind kind, void **memory, uintptr_t last_address)
     case POOL:
         return cuMemAllocAsync(memory, SIZE, NULL);
     default:
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): only the address is used again
         return cuMemAddressReserve(memory, SIZE, 0, (void *)last_address, 0)
                    ?: cuMemMap(*memory, SIZE, 0, 1, 0);
     }
