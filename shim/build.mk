@@ -1,9 +1,11 @@
 LIBRARY := $(BUILD)/libpropcache.so
 PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-# These are first so that their variables, which every process touches, share the page that the
-# loader touches anyway.
-SHIM_FIRST := shim/start.c shim/entry/library_init.c shim/entry/rebind.c shim/base/lock.c \
-    shim/loader/unloads.c shim/base/process.c
+# Every process runs these at its start. Being first, their variables share the page that the loader
+# touches anyway, and their code is mapped in by few page faults.
+SHIM_FIRST := shim/start.c $(addprefix shim/entry/,library_init.c rebind.c dlsym.c guards.c) \
+    $(addprefix shim/loader/,unloads.c loads.c objects.c references.c symbols.c) \
+    shim/snapshot/snapshot.c shim/base/lock.c shim/base/process.c shim/base/glibc_only.c \
+    common/settings.c $(addprefix shim/record/,job.c life.c run.c)
 SHIM_SOURCES := $(SHIM_FIRST) $(filter-out $(SHIM_FIRST),$(wildcard shim/*/*.c common/*.c)) \
     shim/entry/$(PROCESSOR).S
 SHIM_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.o,$(SHIM_SOURCES:shim/%=%))
