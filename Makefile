@@ -8,6 +8,11 @@ CFLAGS ?= -O2 -g
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-builtin-rules
 
+# V=1 shows each command, and each test.
+ifneq ($(V),1)
+.SILENT:
+endif
+
 include scripts/deps.mk
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2

@@ -1,4 +1,6 @@
 LIBRARY := $(BUILD)/libpropcache.so
+# What `make install` and every package ship.
+LIBRARIES := $(LIBRARY)
 PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 # Every process runs these at its start. Being first, their variables share the page that the loader
 # touches anyway, and their code is mapped in by few page faults.

@@ -2,6 +2,7 @@
 
 TESTS ?= tests
 BATS_FLAGS ?=
+TEST_JOBS ?= $(shell nproc)
 
 include tests/fakes/build.mk
 TEST_NEEDS += $(ALL_FAKES)
@@ -9,4 +10,5 @@ include $(filter-out tests/fakes/build.mk tests/gpu/build.mk,$(sort $(wildcard t
 
 .PHONY: test
 test: all $(DEPS)/bats.ok $(TEST_NEEDS) ## run the tests; TESTS=tests/cuda runs some of them
-	BUILD=$(abspath $(BUILD)) DEPS=$(abspath $(DEPS)) bats --recursive $(BATS_FLAGS) $(TESTS)
+	BUILD=$(abspath $(BUILD)) DEPS=$(abspath $(DEPS)) V=$(V) TEST_JOBS=$(TEST_JOBS) \
+	    scripts/run-tests.sh $(BATS_FLAGS) $(TESTS)

@@ -17,7 +17,8 @@ use_python() {
     PYTHON=$prefix/bin/python
     [[ ! -d $prefix ]] || return 0
     need micromamba micromamba
-    env -u MAKEFLAGS -u LD_LIBRARY_PATH make --silent --directory="$ROOT" DEPS="$DEPS" "$prefix" ||
+    flock "$DEPS/python.lock" \
+        env -u MAKEFLAGS -u LD_LIBRARY_PATH make --silent --directory="$ROOT" DEPS="$DEPS" "$prefix" ||
         missing "Python $1 from conda-forge"
 }
 

@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+# What make prints.
+
+# shellcheck disable=SC2154 # Bats sets the results
+load ../common
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    printf '@test "%s" { %s; }\n' adds true subtracts true divides 'skip "needs zero"' >good.bats
+    printf '@test "%s" { %s; }\n' multiplies 'echo the reason; false' >bad.bats
+}
+
+# make_here ARGUMENT...: a make in an empty build directory, which knows nothing of this run.
+make_here() {
+    plain env -i PATH="${PATH#"$BATS_LIBEXEC":}" make --no-print-directory --directory="$ROOT" \
+        BUILD="$PWD/build" DEPS="$DEPS" "$@"
+}
+
+# make_test ARGUMENT...: `make test`, with nothing to build first.
+make_test() {
+    make_here --old-file=all TEST_NEEDS= test "$@"
+}
+
+@test "make shows its commands only with V=1" {
+    make_here "$PWD/build/exports.map" "$PWD/build/obj/shim/base/say.c.o"
+    [[ $status == 0 && -z $output$stderr ]]
+    rm -r build
+    make_here V=1 "$PWD/build/obj/shim/base/say.c.o"
+    contains "$output" ' shim/base/say.c'
+}
+
+@test "make test names what it skipped, not what passed, and ends with the counts" {
+    make_test TESTS="$PWD/good.bats"
+    [[ $status == 0 && $output != *subtracts* && ${lines[-1]} == '2 passed, 0 failed, 1 skipped' ]]
+    contains "$output" 'divides # skip needs zero'
+}
+
+@test "make test shows why a test failed, and fails, with one job or several" {
+    for jobs in 1 2; do
+        make_test TESTS="$PWD" TEST_JOBS=$jobs
+        [[ $status != 0 && ${lines[-1]} == '2 passed, 1 failed, 1 skipped' ]]
+        contains "$output" multiplies
+        contains "$output" '# the reason'
+    done
+}
+
+@test "make test fails when Bats cannot run the tests" {
+    make_test TESTS="$PWD/absent.bats"
+    [[ $status != 0 && ${lines[-1]} == '0 passed, 1 failed' ]]
+}
+
+@test "make test names every test with V=1, and leaves a chosen format alone" {
+    make_test TESTS="$PWD/good.bats" V=1
+    contains "$output" 'ok 2 subtracts'
+    make_test TESTS="$PWD/good.bats" BATS_FLAGS=--tap
+    [[ ${lines[0]} == 1..3 && ${lines[-1]} == 'ok 3 divides # skip needs zero' ]]
+}
+
+@test "make test runs files side by side" {
+    need parallel parallel
+    # Opening a pipe waits for its other end.
+    mkfifo pipe
+    echo "@test writes { echo >'$PWD/pipe'; }" >writes.bats
+    echo "@test reads { cat '$PWD/pipe'; }" >reads.bats
+    make_test TESTS="$PWD/writes.bats $PWD/reads.bats" TEST_JOBS=2
+    [[ ${lines[-1]} == '2 passed, 0 failed' ]]
+}
