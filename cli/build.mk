@@ -1,13 +1,33 @@
 COMMAND := $(BUILD)/propcache
-CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c common/*.c)
+OLD_GLIBC := cli/old_glibc.c
+CLI_SOURCES := $(filter-out $(OLD_GLIBC),$(wildcard cli/*.c cli/*/*.c common/*.c))
 CLI_OBJECTS := $(CLI_SOURCES:%=$(BUILD)/obj/command/%.o)
 CLI_GENERATED := $(HEADERS) $(BUILD)/include/cuda_runtime_names.h $(DEPS)/command.ok
 CLI_CFLAGS := -Icli -I. -Wno-missing-field-initializers
 
 # The command is copied to machines that have none of these, so only libc is linked dynamically.
-CLI_LIBS = $(foreach lib,usr/lib lib,-L$(DEPS)/root/$(lib)/$(shell $(CC) -print-multiarch)) \
+CLI_PACKAGES := libjansson-dev libdw-dev libelf-dev libiberty-dev zlib1g-dev liblzma-dev libbz2-dev \
+    libzstd-dev
+CLI_ROOT := $(DEPS)/root
+CLI_LIBS = $(foreach lib,usr/lib lib,-L$(CLI_ROOT)/$(lib)/$(shell $(CC) -print-multiarch)) \
     -Wl,-Bstatic -ljansson -ldw -lelf -liberty -lz -llzma -lbz2 -lzstd -Wl,-Bdynamic \
-    -ldl -lm -pthread
+    -Wl,--push-state,--no-as-needed -l:libdl.so.2 -l:libpthread.so.0 -Wl,--pop-state -lm
+
+# A sanitizer must see the calls that old_glibc.c redirects. Its assembler directives would not
+# survive link-time optimisation.
+ifeq ($(filter -fsanitize=%,$(CFLAGS)),)
+CLI_OBJECTS += $(BUILD)/obj/command/$(OLD_GLIBC).o
+$(BUILD)/obj/command/$(OLD_GLIBC).o: CLI_CFLAGS += -fno-lto
+endif
+
+# A cross compiler needs those libraries for its own processor.
+DEBIAN_ARCH := $(patsubst x86_64,amd64,$(patsubst aarch64,arm64,$(PROCESSOR)))
+ifneq ($(PROCESSOR),$(shell uname -m))
+CLI_ROOT := $(DEPS)/root-$(DEBIAN_ARCH)
+$(COMMAND): | $(CLI_ROOT)
+$(CLI_ROOT):
+	@$(FETCH) foreign $@ $(DEBIAN_ARCH) $(CLI_PACKAGES)
+endif
 
 all: $(COMMAND)
 

@@ -4,11 +4,14 @@
 #   fetch.sh header FILE PACKAGE...    unpacks the packages into $DEPS/root unless <FILE> compiles
 #   fetch.sh command NAME PACKAGE...   the same, unless NAME is a command
 #   fetch.sh wheels DIR REQUIREMENT... unpacks wheels from the Python package index into DIR
+#   fetch.sh wheelhouse DIR REQUIREMENT...  downloads them and what they need, for pip --find-links
+#   fetch.sh foreign DIR ARCH PACKAGE...    unpacks packages of another architecture into DIR
 set -euo pipefail
 
 mkdir -p "${DEPS:=build/deps}"
 DEPS=$(realpath "$DEPS")
 root=$DEPS/root
+apt=$DEPS/apt
 
 fail() {
     echo "propcache: $*" >&2
@@ -17,8 +20,17 @@ fail() {
 
 # Package lists and downloads of our own, so that apt needs no privileges.
 private_apt() {
-    apt-get -qq -o Dir::State::Lists="$DEPS/apt/lists" -o Dir::Cache="$DEPS/apt/cache" \
-        -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" -c "$DEPS/apt/no-hooks" "$@"
+    apt-get -qq -o Dir::State::Lists="$apt/lists" -o Dir::Cache="$apt/cache" \
+        -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" -c "$apt/no-hooks" "$@"
+}
+
+# update_lists [APT-OPTION...]: gets the package lists, the first time.
+update_lists() {
+    mkdir -p "$apt/lists/partial" "$apt/cache/archives/partial"
+    # Container images have hooks that clean the system's own cache.
+    echo '#clear APT::Update::Post-Invoke; #clear APT::Update::Post-Invoke-Success;' \
+        >"$apt/no-hooks"
+    compgen -G "$apt/lists/*Packages*" >/dev/null || private_apt "$@" update || true
 }
 
 # Unpacks the packages, and those of their dependencies that are not installed.
@@ -26,17 +38,29 @@ unpack_packages() {
     local advice="install these packages and run make again: $*" archive
     echo "propcache: getting $* from the distribution, into $root" >&2
     command -v apt-get >/dev/null || fail "there is no apt-get here; $advice"
-    mkdir -p "$DEPS/apt/lists/partial" "$DEPS/apt/cache/archives/partial"
-    # Container images have hooks that clean the system's own cache.
-    echo '#clear APT::Update::Post-Invoke; #clear APT::Update::Post-Invoke-Success;' \
-        >"$DEPS/apt/no-hooks"
-    compgen -G "$DEPS/apt/lists/*Packages*" >/dev/null || private_apt update || true
+    update_lists
     private_apt install --yes --download-only --reinstall --no-install-recommends "$@" >/dev/null ||
         fail "the download failed; $advice"
-    for archive in "$DEPS"/apt/cache/archives/*.deb; do
+    for archive in "$apt"/cache/archives/*.deb; do
         dpkg-deb --extract "$archive" "$root"
         rm "$archive"
     done
+}
+
+# Unpacks the packages alone, from lists of their own.
+unpack_foreign() {
+    local into=$1 options=(-o APT::Architecture="$2" -o APT::Architectures="$2") archive
+    local apt=$DEPS/apt-$2
+    echo "propcache: getting ${*:3} for $2 from the distribution, into $into" >&2
+    update_lists "${options[@]}"
+    (cd "$apt/cache/archives" && private_apt "${options[@]}" download "${@:3}") ||
+        fail "the download failed; unpack these packages for $2 into $into: ${*:3}"
+    rm -rf "$into.partial"
+    for archive in "$apt"/cache/archives/*.deb; do
+        dpkg-deb --extract "$archive" "$into.partial"
+    done
+    mv "$into.partial" "$into"
+    rm -r "$apt"
 }
 
 # Runs pip, from the distribution if there is none. That one stays off the build's PATH.
@@ -67,6 +91,13 @@ unpack_wheels() {
     mv "$into.partial" "$into"
 }
 
+download_wheels() {
+    echo "propcache: getting ${*:2} from the Python package index, into $1" >&2
+    rm -rf "$1.partial"
+    pip download --only-binary :all: --dest "$1.partial" "${@:2}" || fail "the download failed"
+    mv "$1.partial" "$1"
+}
+
 # make -j runs several of these at once.
 exec 9>"$DEPS/lock"
 flock 9
@@ -79,5 +110,7 @@ header)
     ;;
 command) PATH=$PATH:$root/usr/bin command -v "$2" >/dev/null || unpack_packages "${@:3}" ;;
 wheels) [[ -d $2 ]] || unpack_wheels "${@:2}" ;;
-*) fail "usage: fetch.sh header FILE PACKAGE... | command NAME PACKAGE... | wheels DIR REQUIREMENT..." ;;
+wheelhouse) [[ -d $2 ]] || download_wheels "${@:2}" ;;
+foreign) [[ -d $2 ]] || unpack_foreign "${@:2}" ;;
+*) fail "usage: fetch.sh header|command|wheels|wheelhouse|foreign ARGUMENT..." ;;
 esac
