@@ -20,9 +20,10 @@ const char *find_library(void)
     if (!realpath("/proc/self/exe", self))
         fail("cannot find the command's own path: /proc/self/exe: %s", strerror(errno));
     const char *directory = dirname(self);
-    if (realpath(format("%s/" LIBRARY, directory), library) ||
-        realpath(format("%s/../lib/" LIBRARY, directory), library))
-        return intern(library);
+    /* The build tree, an installed tree, and the RPM. */
+    for (const char **place = (const char *[]){".", "../lib", "../lib64", NULL}; *place; place++)
+        if (realpath(format("%s/%s/" LIBRARY, directory, *place), library))
+            return intern(library);
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "common/settings.h"
 
-/* Beside the command, or in ../lib from there; NULL if it is in neither. */
+/* Beside the command, or in ../lib or ../lib64 from there; NULL if it is in none of them. */
 const char *find_library(void);
 
 /* Puts the library and the mode into the environment. Exits if any setting there is bad. */

@@ -7,26 +7,52 @@ INSTALL_ROOT = "$(DESTDIR)$(PREFIX)"
 MAN_PAGE := share/man/man1/propcache.1
 COMPLETION := share/bash-completion/completions/propcache
 MANUAL := share/doc/propcache
+MODULEFILE := share/propcache/modulefiles/propcache/$(VERSION)
+
+# What every package is made from.
+STAGE ?= $(BUILD)/stage
+DIST := $(BUILD)/dist
 
 # The loader finds a bare libpropcache.so in /usr/local/lib only through its cache.
 UPDATE_LOADER = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then PATH=$$PATH:/sbin ldconfig; fi)
 
-.PHONY: install uninstall dist
-install: all ## install under PREFIX (/usr/local), staged in DESTDIR if that is set
+.PHONY: install uninstall stage dist rpm wheel
+install: all $(LIBRARIES) ## install under PREFIX (/usr/local), staged in DESTDIR if that is set
 	install -D -m 755 $(COMMAND) $(INSTALL_ROOT)/bin/propcache
-	install -D -m 644 $(LIBRARY) $(INSTALL_ROOT)/lib/libpropcache.so
+	install -D -m 644 -t $(INSTALL_ROOT)/lib $(LIBRARIES)
 	install -D -m 644 scripts/package/propcache.1 $(INSTALL_ROOT)/$(MAN_PAGE)
 	install -D -m 644 scripts/package/propcache.bash $(INSTALL_ROOT)/$(COMPLETION)
+	install -D -m 644 scripts/package/modulefile.tcl $(INSTALL_ROOT)/$(MODULEFILE)
 	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL) README.md LICENSE
 	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL)/docs $(wildcard docs/*.md docs/*.svg)
 	$(UPDATE_LOADER)
 
 uninstall: ## remove what install put there
-	rm -f $(addprefix $(INSTALL_ROOT)/,bin/propcache lib/libpropcache.so $(MAN_PAGE) $(COMPLETION))
-	rm -rf $(INSTALL_ROOT)/$(MANUAL)
+	rm -f $(addprefix $(INSTALL_ROOT)/,bin/propcache $(addprefix lib/,$(notdir $(LIBRARIES))) \
+	    $(MAN_PAGE) $(COMPLETION))
+	rm -rf $(INSTALL_ROOT)/$(MANUAL) $(INSTALL_ROOT)/share/propcache
 	$(UPDATE_LOADER)
 
-dist: all ## make a relocatable tarball and a Debian package in build/dist
-	rm -rf $(BUILD)/dist
-	$(MAKE) --silent install DESTDIR=$(BUILD)/dist/tree PREFIX=/usr
-	scripts/package/dist.sh $(BUILD)/dist $(VERSION)
+stage: all $(LIBRARIES)
+	rm -rf "$(STAGE)"
+	$(MAKE) --no-print-directory install DESTDIR="$(STAGE)" PREFIX=/usr
+	$(shell $(CC) -print-prog-name=strip) --strip-debug "$(STAGE)"/usr/bin/* "$(STAGE)"/usr/lib/*
+	DOCS='$(CLI_ROOT)/usr/share/doc $(DEPS)/root/usr/share/doc /usr/share/doc' \
+	    scripts/package/licenses.sh "$(STAGE)/usr/$(MANUAL)/licenses" uthash-dev $(CLI_PACKAGES)
+	chmod -R u=rwX,go=rX "$(STAGE)"
+	scripts/package/needed-glibc.sh "$(STAGE)"/usr/bin/* "$(STAGE)"/usr/lib/* >"$(STAGE)/glibc"
+	echo $(PROCESSOR) >"$(STAGE)/processor"
+
+dist: stage ## make a relocatable tarball and a Debian package in build/dist
+	scripts/package/dist.sh $(STAGE) $(DIST) $(VERSION) $(DEBIAN_ARCH)
+
+rpm: stage ## make an RPM in build/dist; needs rpmbuild
+	rpmbuild -bb $(if $(filter 1,$(V)),,--quiet) --target $(PROCESSOR)-linux --define 'package_version $(VERSION)' \
+	    --define 'stage $(abspath $(STAGE))' --define '_topdir $(abspath $(STAGE))/rpm' \
+	    --define '_rpmdir $(abspath $(DIST))' scripts/package/propcache.spec
+	echo $(abspath $(DIST))/propcache-$(VERSION)-1.$(PROCESSOR).rpm
+
+wheel: all $(LIBRARIES) ## make the wheel propcache-gpu in build/dist; needs pip
+	python3 -m pip wheel $(if $(filter 1,$(V)),--verbose,--quiet) --disable-pip-version-check \
+	    --no-deps --wheel-dir $(DIST) .
+	ls $(abspath $(DIST))/propcache_gpu-$(VERSION)-*_$(PROCESSOR).whl

@@ -3,3 +3,14 @@ TEST_NEEDS += $(BUILD)/tests/package/ask
 $(BUILD)/tests/package/ask: tests/package/ask.c $(BUILD)/fakes/libcuda.so.1
 	@mkdir -p $(@D)
 	$(COMPILE) -g -o $@ $^ -Wl,-rpath-link,$(BUILD)/fakes
+
+# The suites ask for these when they find the tools.
+$(DEPS)/wheelhouse:
+	@$(FETCH) wheelhouse $@ 'hatchling>=1.27,<2'
+
+# That glibc walks a stack with libgcc_s.
+$(DEPS)/glibc-2.28:
+	rm -rf $@.partial
+	micromamba create --quiet --yes --prefix $(abspath $@).partial --override-channels \
+	    --channel conda-forge sysroot_linux-64=2.28 libgcc
+	mv $@.partial $@

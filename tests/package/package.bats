@@ -2,7 +2,7 @@
 # Everything here comes from a clone that is deleted before the first test.
 
 # shellcheck disable=SC2154 # Bats sets the results
-load ../common
+load package
 
 setup() {
     need git git
@@ -46,13 +46,6 @@ can_have_own_system() {
     in_own_system true &>/dev/null
 }
 
-# caches COMMAND...: the command runs the program with the cache.
-caches() {
-    run --separate-stderr "$@" env PROPCACHE_STATS=1 "$BUILD/tests/package/ask"
-    ((status == 0)) || fail "status $status" "$stderr"
-    contains "$stderr" "cuDeviceGetAttribute: 100 calls, 99 hits"
-}
-
 @test "an installed tree caches and profiles, also after it is moved" {
     cp -r "$SHIPPED/a prefix" "$BATS_TEST_TMPDIR/moved"
     caches "$SHIPPED/a prefix/bin/propcache" run --
@@ -77,7 +70,7 @@ caches() {
 @test "the Debian package installs, makes the bare name preload, and is removed" {
     can_have_own_system || skip "needs root, for a mount namespace"
     SYSTEM=debian
-    in_own_system dpkg --install "$SHIPPED"/propcache_*.deb
+    in_own_system dpkg --force-unsafe-io --install "$SHIPPED"/propcache_*.deb
     caches in_own_system env LD_PRELOAD=libpropcache.so
     caches in_own_system /usr/bin/propcache run --
     in_own_system dpkg --remove propcache
@@ -87,6 +80,14 @@ caches() {
 @test "the packages carry the command's version" {
     plain "$SHIPPED/staged/opt/propcache/bin/propcache" --version
     [[ $output == "propcache $(dpkg-deb --field "$SHIPPED"/propcache_*.deb Version)" ]]
+}
+
+@test "the tarball and the Debian package carry the licences" {
+    cd "$BATS_TEST_TMPDIR"
+    tar -xf "$SHIPPED"/propcache-*.tar.gz
+    has_licenses propcache-*/share/doc/propcache/licenses
+    dpkg-deb --extract "$SHIPPED"/propcache_*.deb debian
+    has_licenses debian/usr/share/doc/propcache/licenses
 }
 
 @test "uninstall removes what install staged, and nothing else" {

@@ -1,0 +1,42 @@
+# Packs what `make stage` made; `make rpm` defines stage and package_version.
+
+Name: propcache
+Version: %{package_version}
+Release: 1
+Summary: Cache for the device queries of unmodified GPU programs
+# The others are those of the libraries that are linked in.
+License: MIT AND BSD-1-Clause AND BSD-3-Clause AND GPL-2.0-or-later WITH GCC-exception-2.0 AND LGPL-2.1-or-later AND LGPL-3.0-or-later AND Zlib AND bzip2-1.0.6
+Prefix: /usr
+
+%global _build_name_fmt %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm
+# Every rpm since Red Hat 8's reads this.
+%global _binary_payload w6.xzdio
+# The files are stripped already, and may be for another processor.
+%global __os_install_post %{nil}
+%global debug_package %{nil}
+%global _build_id_links none
+# The library has the runtimes' symbol versions, but must not stand in for a runtime.
+%global __provides_exclude ^libpropcache
+
+%description
+Preloading libpropcache.so answers repeated CUDA, OpenCL, NVML and CNRT device
+queries from a cache. The propcache command shows who asks and what it costs.
+
+%install
+cp -a "%{stage}/usr" "%{buildroot}"
+cd "%{buildroot}/usr"
+mv lib lib64
+gzip -9n share/man/man1/propcache.1
+# rpm --excludedocs, which container images use, must keep the licences.
+mkdir -p share/licenses
+mv share/doc/propcache/licenses share/licenses/propcache
+mv share/doc/propcache/LICENSE share/licenses/propcache
+
+%files
+/usr/bin/propcache
+%attr(755, root, root) /usr/lib64/*.so
+/usr/share/bash-completion/completions/propcache
+/usr/share/propcache
+%doc /usr/share/doc/propcache
+%doc /usr/share/man/man1/propcache.1.gz
+%license /usr/share/licenses/propcache
