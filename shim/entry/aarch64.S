@@ -59,11 +59,12 @@ dlmopen:
         add     \register, \register, :lo12:\symbol
 .endm
 
-/* Puts the caller's real function in x16, from the binding in x17, as binding_find does. */
-.macro find_real
+/* Puts the caller's real function in x16, from the binding in x17, as binding_find does.
+ * The slow reasons in `harmless` need no more care than that. */
+.macro find_real harmless
         address x9, slow_reasons
         ldar    w9, [x9]
-        tst     w9, ~SLOW_OFF
+        tst     w9, ~\harmless
         b.ne    by_export
         ldr     x16, [x17]
         cbnz    x16, 3f
@@ -87,11 +88,11 @@ dlmopen:
         .p2align 4
 to_real:
         .cfi_startproc
-        find_real
+        find_real SLOW_OFF
         br      x16
 
 to_hook:                                /* which is in x10 */
-        find_real
+        find_real (SLOW_OFF|SLOW_RECORDING) /* a hook records by itself */
         mov     x5, x16
         mov     x16, x10
         br      x16

@@ -49,9 +49,10 @@ dlmopen:
         .cfi_endproc
         .size   dlmopen, . - dlmopen
 
-/* Puts the caller's real function in %rax, from the binding in %r11, as binding_find does. */
-.macro find_real caller
-        testl   $~SLOW_OFF, slow_reasons(%rip)
+/* Puts the caller's real function in %rax, from the binding in %r11, as binding_find does.
+ * The slow reasons in `harmless` need no more care than that. */
+.macro find_real caller, harmless
+        testl   $~\harmless, slow_reasons(%rip)
         jnz     by_export
         mov     (%r11), %rax
         test    %rax, %rax
@@ -80,13 +81,13 @@ dlmopen:
         .p2align 6
 to_real:
         .cfi_startproc
-        find_real %r10
+        find_real %r10, SLOW_OFF
         jmp     *%rax
         next_caller
 
         .p2align 6
 to_hook:                                /* which is in %r10 */
-        find_real %r9
+        find_real %r9, (SLOW_OFF|SLOW_RECORDING) /* a hook records by itself */
         mov     %rax, %r9
         jmp     *%r10
         next_caller

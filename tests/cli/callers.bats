@@ -88,7 +88,7 @@ uses_library() {
 }
 
 @test "so it is in a real Go program" {
-    command -v go >/dev/null || skip "needs Go"
+    need go golang-go
     cp "$BATS_TEST_DIRNAME/ask.go" .
     GOCACHE=$PWD/cache GOTOOLCHAIN=local CC=cc CGO_ENABLED=1 CGO_LDFLAGS=$FAKES/libcuda.so.1 go build -o app ask.go
     json profile -- ./app
