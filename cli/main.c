@@ -25,6 +25,8 @@ int main(int argc, char **argv)
         return compare_command(&options);
     case REPORT:
         return report_command(&options);
+    case PRUNE:
+        return prune_command(&options);
     case DOCTOR:
         return doctor_command(&options);
     case SNAPSHOT:

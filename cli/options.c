@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "base/memory.h"
+#include "base/period.h"
 #include "base/text.h"
 #include "base/width.h"
 #include "common/settings.h"
@@ -26,6 +27,9 @@ enum key {
     STRICT,
     STATS,
     RUNS,
+    SINCE,
+    OLDER_THAN,
+    DRY_RUN,
     WHICH_RUN
 };
 
@@ -44,7 +48,8 @@ static const struct {
     [PROFILE] = {"profile", RECORDS},
     [VERIFY] = {"verify", RECORDS},
     [COMPARE] = {"compare", WRITES | CACHES | BIT(RUNS)},
-    [REPORT] = {"report", WRITES | SHOWS | CHECKS | BIT(WHICH_RUN)},
+    [REPORT] = {"report", WRITES | SHOWS | CHECKS | BIT(WHICH_RUN) | BIT(SINCE)},
+    [PRUNE] = {"prune", BIT(OLDER_THAN) | BIT(DRY_RUN)},
     [DOCTOR] = {"doctor", WRITES},
     [SNAPSHOT] = {"snapshot", WRITES | BIT(CLEAR)},
 };
@@ -68,13 +73,16 @@ static const struct argp_option option_table[] = {
     {"strict", STRICT, NULL, 0, "exit 125 if no query was seen, or some may be missed", 0},
     {"stats", STATS, NULL, 0, "run: report when the program ends", 0},
     {"runs", RUNS, "N", 0, "compare: runs of each kind (5)", 0},
+    {"since", SINCE, "TIME", 0, "report: processes that finished in the last TIME", 0},
+    {"older-than", OLDER_THAN, "TIME", 0, "prune: processes that finished over TIME ago", 0},
+    {"dry-run", DRY_RUN, NULL, 0, "prune: list the records, and remove none", 0},
     {"run", WHICH_RUN, "N|all", 0, "report: which of DIR's runs (the latest)", 0},
     {NULL, 'h', NULL, OPTION_HIDDEN, NULL, 0},
     {0},
 };
 
 static const char usage[] =
-    "run|profile|verify|compare -- CMD...\nreport DIR\ndoctor [PROGRAM]\nsnapshot [DIR]";
+    "run|profile|verify|compare -- CMD...\nreport|prune DIR...\ndoctor [PROGRAM]\nsnapshot [DIR]";
 static const char help[] =
     "Cache a program's GPU device queries, and show what they cost.\n\n"
     "  run       run CMD with the cache\n"
@@ -82,10 +90,11 @@ static const char help[] =
     "  verify    would any cached answer have been wrong?\n"
     "  compare   wall time without and with the cache\n"
     "  report    read records, also of a running or killed program\n"
+    "  prune     remove the old records of finished processes\n"
     "  doctor    what queries cost here; whether PROGRAM can be intercepted\n"
     "  snapshot  what is stored for short processes, and how old it is\n\n"
     "Options:\v"
-    "Reports go to stderr; those of the last three commands go to stdout. The exit status is the "
+    "Reports go to stderr; those of the last four commands go to stdout. The exit status is the "
     "program's own; 1 for a failed verify or budget; 125 if propcache fails; 126 if CMD cannot be "
     "run; 127 if it is not found.";
 
@@ -95,6 +104,7 @@ struct parser {
     struct options options;
     bool has_command;
     unsigned given;
+    size_t paths;
 };
 
 static char *trimmed(const char *text)
@@ -115,7 +125,8 @@ static enum command parse_command(const char *typed)
     for (size_t i = 0; i < COUNT(commands); i++)
         if (strcasecmp(typed, commands[i].name) == 0)
             return i;
-    fail("\"%s\" is not run, profile, verify, compare, report, doctor or snapshot; see --help",
+    fail("\"%s\" is not run, profile, verify, compare, report, prune, doctor or snapshot; see "
+         "--help",
          typed);
 }
 
@@ -144,6 +155,15 @@ static int parse_count(enum key key, const char *value)
     if (*end || number < 1 || number > 1000000)
         reject(key, "a whole number from 1 to 1000000", value);
     return (int)number;
+}
+
+static int64_t parse_age(enum key key, const char *value)
+{
+    int64_t ns = 0;
+    const char *takes = parse_period(value, &ns);
+    if (takes)
+        reject(key, takes, value);
+    return ns;
 }
 
 static void export_setting(enum key key, const char *variable, const char *value)
@@ -199,6 +219,10 @@ static void parse_option(struct parser *parser, enum key key, const char *value)
         options->budget = parse_budget(typed);
     else if (key == RUNS)
         options->runs = parse_count(key, typed);
+    else if (key == SINCE || key == OLDER_THAN)
+        options->age_ns = parse_age(key, typed);
+    else if (key == DRY_RUN)
+        options->is_dry_run = true;
     else if (key == WHICH_RUN)
         options->run = strcasecmp(typed, "all") == 0 ? ALL_RUNS : parse_count(key, typed);
     parser->given |= BIT(key);
@@ -212,6 +236,8 @@ static void parse_operand(struct parser *parser, struct argp_state *state)
     if (!parser->has_command) {
         options->command = parse_command(*operand);
         parser->has_command = true;
+    } else if (options->command == REPORT || options->command == PRUNE) {
+        options->operands[parser->paths++] = *operand;
     } else if (options->command <= COMPARE) {
         options->operands = operand;
         state->next = state->argc;
@@ -238,6 +264,8 @@ static void check(const struct parser *parser)
         fail("csv has no place for --chains; use table, json or folded");
     if (!options->operands[0] && options->command == REPORT)
         fail("report needs a directory of records: propcache report DIR");
+    if (options->command == PRUNE && (!options->operands[0] || options->age_ns < 0))
+        fail("prune needs an age and a directory: propcache prune --older-than 7d DIR");
     if (!options->operands[0] && options->command <= COMPARE)
         fail("%s needs a program: propcache %s -- CMD...", name, name);
 }
@@ -273,9 +301,11 @@ static bool narrow_help(void)
 
 struct options parse_options(int argc, char **argv)
 {
-    struct parser parser = {
-        .options = {
-            .argv = argv, .operands = allocate(2 * sizeof(char *)), .budget = -1, .runs = 5}};
+    struct parser parser = {.options = {.argv = argv,
+                                        .operands = allocate((argc + 1) * sizeof(char *)),
+                                        .budget = -1,
+                                        .age_ns = -1,
+                                        .runs = 5}};
     const struct argp argp = {option_table, parse, usage, help, NULL, NULL, NULL};
     argp_err_exit_status = EXIT_OWN_FAILURE;
     bool narrowed = narrow_help();

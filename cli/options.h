@@ -2,21 +2,24 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
-enum command { RUN, PROFILE, VERIFY, COMPARE, REPORT, DOCTOR, SNAPSHOT };
+enum command { RUN, PROFILE, VERIFY, COMPARE, REPORT, PRUNE, DOCTOR, SNAPSHOT };
 enum format { TABLE, JSON, CSV, FOLDED };
 enum { LATEST_RUN = 0, ALL_RUNS = -1 };
 
 struct options {
     enum command command;
     char **argv;     /* all of it, as it was typed */
-    char **operands; /* NULL-terminated: the program with its arguments, or the directory */
+    char **operands; /* NULL-terminated: the program with its arguments, or the paths */
     enum format format;
     const char *output, *record;
     bool wants_report; /* an option asks for one, which matters to `run` */
     double budget;     /* a share of the wall time; negative if there is none */
     int runs;          /* compare: how many of each kind */
     int run;           /* report: which of the directory's runs, from 1 */
+    int64_t age_ns;    /* of --since or --older-than; negative if there is none */
+    bool is_dry_run;   /* prune: remove nothing */
     int top;           /* rows of each table; 0 for the usual numbers */
     bool chains;       /* sites come with all their callers */
     bool is_strict, clears;

@@ -10,9 +10,10 @@ int report_command(const struct options *options)
         .mode = MODE_PROFILE,
         .check = check_asked_for(options),
         .tracer.chains = needs_whole_stacks(options),
-        .why_empty = "no process that records there has made one",
     };
-    add_run_by_number(&profile, options->operands[0], options->run);
+    struct listing listing = {0};
+    list_records(&listing, options);
+    add_run_by_number(&profile, &listing, options->run);
     profile_finish(&profile, 0);
     struct output output = open_output(options, stdout);
     return write_report(&output, &profile, options->budget);

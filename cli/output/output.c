@@ -42,10 +42,11 @@ static void refuse_input(const struct options *options)
     struct stat output, operand;
     if (stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
         return;
-    const char *name = options->operands ? options->operands[0] : NULL;
-    if (name && stat(options->command == REPORT ? name : search_path(name), &operand) == 0 &&
-        output.st_dev == operand.st_dev && output.st_ino == operand.st_ino)
-        fail("cannot write %s: it is what the report is of", options->output);
+    bool is_of_paths = options->command == REPORT; /* else only the first operand is a file */
+    for (char **name = options->operands; name && *name; name = is_of_paths ? name + 1 : NULL)
+        if (stat(is_of_paths ? *name : search_path(*name), &operand) == 0 &&
+            output.st_dev == operand.st_dev && output.st_ino == operand.st_ino)
+            fail("cannot write %s: it is what the report is of", options->output);
     if (is_record(options->output))
         fail("cannot write %s: it is a record", options->output);
 }

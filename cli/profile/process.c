@@ -1,45 +1,20 @@
 #include "profile/process.h"
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "profile/costs.h"
+#include "profile/liveness.h"
 
-#include <limits.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-/* A pid may be in use again, or have executed another program; the mapping is proof. */
-static bool has_mapped(int pid, const char *path)
+static void find_state(struct process *process, const struct record *record, const char *path)
 {
-    FILE *maps = fopen(format("/proc/%d/maps", pid), "re");
-    if (!maps)
-        return false;
-    bool found = false;
-    for (char line[PATH_MAX + 128]; !found && fgets(line, sizeof line, maps);)
-        found = strstr(line, basename(path));
-    fclose(maps);
-    return found;
-}
-
-static bool is_this_host(const char *name)
-{
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    return strcmp(name, host) == 0;
-}
-
-static void find_state(struct process *process, const struct record_header *header,
-                       const char *path)
-{
+    const struct record_header *header = &record->header;
     process->ended_ns = header->seen_ns;
     if (header->exited) {
         process->state = "exited";
-    } else if (!is_this_host(process->host)) {
+    } else if (!ran_here(record)) {
         process->state = "unknown";
-    } else if (has_mapped(header->pid, path)) {
+    } else if (is_running(record, path)) {
         process->state = "running";
         process->ended_ns = clock_ns(CLOCK_REALTIME);
     } else {
@@ -58,13 +33,13 @@ struct process describe_process(struct map *accounts, const struct record *recor
         .host = intern(record->text + header->host),
         .command = intern(record->text + header->command),
         .started_by = intern(record->text + header->started_by),
-        .owner = find_owner(accounts, record, is_this_host(record->text + header->host)),
+        .owner = find_owner(accounts, record, ran_here(record)),
         .pid = header->pid,
         .parent_pid = header->parent_pid,
         .rank = header->rank,
         .started_ns = header->started_ns,
     };
-    find_state(&process, header, path);
+    find_state(&process, record, path);
     measure_process(&process, record);
     return process;
 }

@@ -121,7 +121,23 @@ static const char *read_path(const char *path)
     return fault;
 }
 
+/* A shared directory may hold thousands of other users' records. */
+enum { NAMED_FAULTS = 20 };
+static size_t faults;
+
+void finish_reading(void)
+{
+    if (faults > NAMED_FAULTS)
+        warning("skipping %s", counted(faults - NAMED_FAULTS, "more file"));
+    faults = 0;
+}
+
 const struct record *read_record(const char *path, enum extent extent)
+{
+    return read_record_as(path, path, extent);
+}
+
+const struct record *read_record_as(const char *path, const char *name, enum extent extent)
 {
     static size_t seen[2]; /* headers, and whole records */
     decoding.wants_tables = extent == WHOLE_RECORD;
@@ -131,7 +147,7 @@ const struct record *read_record(const char *path, enum extent extent)
     /* A file that is being written is not copied at one instant, so its parts can disagree. */
     for (int retry = 0; fault && record->header.version && !header->exited && retry < 2; retry++)
         fault = read_path(path);
-    if (fault)
-        warning("skipping %s: %s", path, fault);
+    if (fault && ++faults <= NAMED_FAULTS)
+        warning("skipping %s: %s", name, fault);
     return fault ? NULL : record;
 }

@@ -8,3 +8,9 @@ enum extent { HEADER_AND_TEXT, WHOLE_RECORD };
 /* Every count, index and string in the result is within bounds. It lasts until the next call.
  * Returns NULL after a warning that names the file. */
 const struct record *read_record(const char *path, enum extent extent);
+
+/* The same, with `name` in the warning. */
+const struct record *read_record_as(const char *path, const char *name, enum extent extent);
+
+/* Only the first faulty files are named. This tells how many more there were. */
+void finish_reading(void);

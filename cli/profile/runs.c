@@ -1,12 +1,10 @@
 #include "profile/runs.h"
 
 #include "base/text.h"
-#include "options.h"
-#include "profile/reader.h"
+#include "profile/search.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -14,33 +12,13 @@
 enum { LISTED_RUNS = 10 };
 static const int64_t LAUNCH_NS = 60 * 1000000000LL;
 
-/* What a record's header says of where it belongs. */
-struct entry {
-    const char *path, *id, *job, *command;
-    int64_t started_ns, seen_ns;
-    int rank;
-    int run;
-};
-
 struct run {
     int number;
-    const struct entry *first;
-    size_t processes;
-    struct map ranks;
-    int64_t seen_ns;
     bool may_be_several; /* it has no id, and there was a time when none of its processes ran */
+    const struct listed *first;
+    size_t processes;
+    int64_t seen_ns;
 };
-
-static bool is_loss_mark(const struct dirent *file)
-{
-    return fnmatch(RECORD_LOSS_PREFIX "????????????????" RECORD_SUFFIX, file->d_name, 0) == 0 &&
-           file->d_type != DT_REG;
-}
-
-static int is_record(const struct dirent *file)
-{
-    return fnmatch("*" RECORD_SUFFIX, file->d_name, 0) == 0 && !is_loss_mark(file);
-}
 
 static bool *is_listed(struct map *names, const char *name)
 {
@@ -58,78 +36,55 @@ struct map list_record_names(const char *directory)
     return names;
 }
 
-static void add_unread(struct profile *profile, const char *path)
-{
-    profile_add_gap(profile, format("the record %s cannot be read", basename(path)));
-}
-
-static bool add_entry(struct map *entries, const char *path)
-{
-    const struct record *record = read_record(path, HEADER_AND_TEXT);
-    if (!record)
-        return false;
-    const struct record_header *header = &record->header;
-    *(struct entry *)map_at(entries, &path, sizeof path, sizeof(struct entry)) = (struct entry){
-        .path = path,
-        .id = intern(record->text + header->run),
-        .job = intern(record->text + header->job),
-        .command = intern(record->text + header->command),
-        .started_ns = header->started_ns,
-        .seen_ns = header->seen_ns,
-        .rank = header->rank,
-    };
-    return true;
-}
-
-static double by_start(const void *entry)
-{
-    return (double)((const struct entry *)entry)->started_ns;
-}
-
-/* Returns the readable records, oldest first. `files` counts the others too, and is -1, with an
- * errno, if `path` cannot be listed. */
-static struct entry **list_records(struct profile *profile, const char *path, struct map *earlier,
-                                   int *files)
-{
-    struct map entries = {0};
-    struct dirent **names = NULL;
-    *files = scandir(path, &names, is_record, alphasort);
-    if (*files < 0 && errno == ENOTDIR) {
-        *files = 1;
-        add_entry(&entries, path);
-    }
-    for (int i = 0; names && i < *files; i++) {
-        const char *name = names[i]->d_name;
-        if (!add_entry(&entries, format("%s/%s", path, name)) && !*is_listed(earlier, name))
-            add_unread(profile, name);
-        free(names[i]);
-    }
-    free(names);
-    return map_values(&entries, by_start);
-}
-
 static void add_file(struct profile *profile, const char *path)
 {
     const struct record *record = read_record(path, WHOLE_RECORD);
     if (record)
         profile_add(profile, record, path);
     else
-        add_unread(profile, path);
+        profile_add_gap(profile, unread_record(path));
+}
+
+static int is_record(const struct dirent *file)
+{
+    return is_record_name(file->d_name, file->d_type == DT_REG);
+}
+
+struct started {
+    const char *path;
+    int64_t ns;
+};
+
+static double by_start(const void *started)
+{
+    return (double)((const struct started *)started)->ns;
 }
 
 size_t add_run_by_id(struct profile *profile, const char *directory, const char *id,
                      struct map *earlier)
 {
-    int files;
+    struct map own = {0};
+    struct dirent **names = NULL;
     size_t others = 0;
-    struct entry **entries = list_records(profile, directory, earlier, &files);
+    int files = scandir(directory, &names, is_record, alphasort);
     if (files < 0)
         profile_add_gap(profile, format("cannot read %s: %s", directory, strerror(errno)));
-    for (struct entry **entry = entries; *entry; entry++)
-        if ((*entry)->id == id)
-            add_file(profile, (*entry)->path);
-        else
+    for (int i = 0; i < files; i++) {
+        const char *path = format("%s/%s", directory, names[i]->d_name);
+        const struct record *record = read_record(path, HEADER_AND_TEXT);
+        if (record && strcmp(record->text + record->header.run, id) == 0)
+            *(struct started *)map_at(&own, &i, sizeof i, sizeof(struct started)) =
+                (struct started){path, record->header.started_ns};
+        else if (record)
             others++;
+        else if (!*is_listed(earlier, basename(path)))
+            profile_add_gap(profile, unread_record(path));
+        free(names[i]);
+    }
+    free(names);
+    for (struct started **at = map_values(&own, by_start); *at; at++)
+        add_file(profile, (*at)->path);
+    finish_reading();
     return others;
 }
 
@@ -138,31 +93,33 @@ static struct run **slot(struct map *map, const char *name)
     return map_at(map, &name, sizeof name, sizeof(struct run *));
 }
 
-static bool *has_rank(struct run *run, int rank)
+static bool *has_rank(struct map *ranks, const struct run *run, int rank)
 {
-    return map_at(&run->ranks, &rank, sizeof rank, sizeof(bool));
+    const int key[] = {run->number, rank};
+    return map_at(ranks, key, sizeof key, sizeof(bool));
 }
 
 /* A launcher that starts one propcache for each rank gives several ids and one job. Jobs' names
  * are used again, though, so a rank that comes a second time starts a new run. Where the launcher
  * gives the job no name, its ranks are those that start the same command at about the same time. */
-static bool joins_job(struct run *run, const struct entry *entry)
+static bool joins_job(struct map *ranks, const struct run *run, const struct listed *entry)
 {
     if (!*entry->id || !*run->first->id)
         return entry->id == run->first->id;
     bool is_alike = entry->command == run->first->command && run->first->rank != RECORD_NONE &&
                     entry->started_ns - run->first->started_ns < LAUNCH_NS;
-    return (*entry->job || is_alike) && entry->rank != RECORD_NONE && !*has_rank(run, entry->rank);
+    return (*entry->job || is_alike) && entry->rank != RECORD_NONE &&
+           !*has_rank(ranks, run, entry->rank);
 }
 
-static struct run **group_into_runs(struct entry **entries, int *count)
+static struct run **group_into_runs(struct listed **entries, int *count)
 {
-    struct map runs = {0}, by_id = {0}, by_job = {0};
+    struct map runs = {0}, by_id = {0}, by_job = {0}, ranks = {0};
     for (*count = 0; *entries; entries++) {
-        struct entry *entry = *entries;
+        struct listed *entry = *entries;
         struct run *run = *entry->id ? *slot(&by_id, entry->id) : NULL;
         struct run **of_job = slot(&by_job, entry->job);
-        if (!run && *of_job && joins_job(*of_job, entry))
+        if (!run && *of_job && joins_job(&ranks, *of_job, entry))
             run = *of_job;
         if (!run) {
             ++*count;
@@ -172,11 +129,17 @@ static struct run **group_into_runs(struct entry **entries, int *count)
         run->may_be_several |= !*entry->id && run->processes && entry->started_ns > run->seen_ns;
         run->seen_ns = entry->seen_ns > run->seen_ns ? entry->seen_ns : run->seen_ns;
         run->processes++;
-        *has_rank(run, entry->rank) = true;
+        *has_rank(&ranks, run, entry->rank) = true;
         *of_job = *slot(&by_id, entry->id) = run;
         entry->run = run->number;
     }
     return map_values(&runs, NULL);
+}
+
+void number_runs(struct listed **records)
+{
+    int count;
+    group_into_runs(records, &count);
 }
 
 static void list_runs(const char *path, struct run **runs, int count)
@@ -192,28 +155,19 @@ static void list_runs(const char *path, struct run **runs, int count)
     }
 }
 
-static bool has_loss_mark(const char *path)
+static void add_to_scope(struct profile *profile, const char *sentence)
 {
-    DIR *directory = opendir(path);
-    const struct dirent *file = NULL;
-    while (directory && (file = readdir(directory)) && !is_loss_mark(file))
-        ;
-    bool found = file;
-    if (directory)
-        closedir(directory);
-    return found;
+    if (sentence)
+        profile->scope = profile->scope ? format("%s %s", profile->scope, sentence) : sentence;
 }
 
-void add_run_by_number(struct profile *profile, const char *path, int number)
+void add_run_by_number(struct profile *profile, const struct listing *listing, int number)
 {
-    int files, count;
-    struct entry **entries = list_records(profile, path, &(struct map){0}, &files);
-    if (files < 0)
-        fail("cannot read %s: %s", path, strerror(errno));
-    if (files == 0 && has_loss_mark(path)) {
-        profile_add_gap(profile, "a process could not make its record");
-        profile->why_empty = "the processes that made some could not record them";
-    }
+    const char *path = listing->name;
+    struct listed **entries = listing->records;
+    int count;
+    profile_add_gap(profile, listing->gap);
+    profile->why_empty = listing->why_empty;
     struct run **runs = group_into_runs(entries, &count);
     if (number > count)
         fail("there is no run %d: %s holds %s", number, path, counted(count, "run"));
@@ -226,12 +180,13 @@ void add_run_by_number(struct profile *profile, const char *path, int number)
         profile->scope = number == ALL_RUNS ? format("All %d runs in %s together.", count, path)
                                             : format("Run %d of %d in %s.", number, count, path);
     if (number > 0 && runs[number - 1]->may_be_several)
-        profile->scope = format("%s%sThese records may be of several runs: they have no "
-                                "PROPCACHE_RUN, and their processes did not all overlap.",
-                                count > 1 ? profile->scope : "", count > 1 ? " " : "");
+        add_to_scope(profile, "These records may be of several runs: they have no "
+                              "PROPCACHE_RUN, and their processes did not all overlap.");
+    add_to_scope(profile, listing->left_out);
     for (; *entries; entries++)
         if (number == ALL_RUNS || (*entries)->run == number)
             add_file(profile, (*entries)->path);
-    if (files > 0 && map_size(&profile->process_map) == 0)
+    finish_reading();
+    if (count > 0 && map_size(&profile->process_map) == 0)
         fail("no record in %s could be read", path);
 }

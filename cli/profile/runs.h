@@ -1,6 +1,7 @@
 /* Which of a directory's records belong to one run. */
 #pragma once
 
+#include "profile/listing.h"
 #include "profile/profile.h"
 
 struct map list_record_names(const char *directory);
@@ -10,6 +11,9 @@ struct map list_record_names(const char *directory);
 size_t add_run_by_id(struct profile *profile, const char *directory, const char *id,
                      struct map *earlier);
 
+/* Sets each one's `run`. */
+void number_runs(struct listed **records);
+
 /* Adds run `number` (from 1, oldest first), LATEST_RUN or ALL_RUNS, and says so if there are
- * several. `path` may also be one record. */
-void add_run_by_number(struct profile *profile, const char *path, int number);
+ * several. */
+void add_run_by_number(struct profile *profile, const struct listing *listing, int number);

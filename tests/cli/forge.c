@@ -26,6 +26,7 @@ static const struct field {
     NUMERIC(header, flags), NUMERIC(header, uid), TEXT(header, mode), TEXT(header, host), TEXT(header, command),
     TEXT(header, run), TEXT(header, job), TEXT(header, user), NUMERIC(header, program),
     NUMERIC(header, nvml_restarts), NUMERIC(header, nvml_restart_ns), TEXT(header, started_by),
+    TEXT(header, batch_job), NUMERIC(row, hits),
     NUMERIC(entry, kind), NUMERIC(entry, size),
     TEXT(row, function), TEXT(row, attribute), NUMERIC(row, device), NUMERIC(row, flags),
     NUMERIC(row, thread), NUMERIC(row, count), NUMERIC(row, repeats), NUMERIC(row, mismatches), NUMERIC(row, timed),

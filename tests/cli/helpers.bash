@@ -64,6 +64,12 @@ forge() {
     "$PROGRAMS/forge" "records/$1.propcache" "${@:2}"
 }
 
+# poke FILE OFFSET NUMBER: sets a u32.
+poke() {
+    python3 -c 'import sys; sys.stdout.buffer.write(int(sys.argv[1]).to_bytes(4, "little"))' "$3" |
+        dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
 # slow SECONDS: the fields of a row that took so long, all of which caching would save.
 slow() {
     SLOW=(row function=query flags=1 count=100 repeats=99 timed=100 "time_ns=$1e9" "saved_ns=$1e9")

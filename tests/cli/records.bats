@@ -38,12 +38,6 @@ is_the_known_record() {
         [.processes[].user] == [null, "ada", null]'
 }
 
-# poke FILE OFFSET NUMBER: sets a u32.
-poke() {
-    python3 -c 'import sys; sys.stdout.buffer.write(int(sys.argv[1]).to_bytes(4, "little"))' "$3" |
-        dd of="$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
 @test "in a full record of version 1, calls beyond its sites are not given to them" {
     "$PROGRAMS/version1" >records/old.propcache
     poke records/old.propcache 288 400 # the row's count

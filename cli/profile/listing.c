@@ -1,0 +1,132 @@
+#include "profile/listing.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "profile/liveness.h"
+#include "profile/search.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+struct lister {
+    struct listing *listing;
+    int64_t since_ns; /* negative if all are wanted */
+    struct map files, records;
+    size_t unread, older, unfinished;
+};
+
+const char *unread_record(const char *path)
+{
+    return format("the record %s cannot be read", basename(path));
+}
+
+static bool is_new_file(struct lister *lister, const struct stat *status)
+{
+    const uint64_t key[] = {status->st_dev, status->st_ino};
+    size_t known = map_size(&lister->files);
+    map_at(&lister->files, key, sizeof key, 0);
+    return map_size(&lister->files) > known;
+}
+
+static bool is_selected(struct lister *lister, const struct record *record, const char *path)
+{
+    if (lister->since_ns < 0)
+        return true;
+    bool is_finished = has_finished(record, path);
+    bool is_older = record->header.seen_ns < lister->since_ns;
+    lister->unfinished += !is_finished;
+    lister->older += is_finished && is_older;
+    return is_finished && !is_older;
+}
+
+/* A copy, such as rsync makes, has the name of its original and is of the same process. */
+static struct listed *place_of(struct lister *lister, const struct record *record, const char *path)
+{
+    char key[1024];
+    snprintf(key, sizeof key, "%x %llx %.300s/%.300s", record->header.pid,
+             (long long)record->header.started_ns, record->text + record->header.host,
+             basename(path));
+    return map_at(&lister->records, key, strlen(key), sizeof(struct listed));
+}
+
+static void add_file(void *context, const struct found *file)
+{
+    struct lister *lister = context;
+    struct listing *listing = lister->listing;
+    if (!is_new_file(lister, file->status))
+        return;
+    const struct record *record =
+        read_record(file->path, listing->digest ? WHOLE_RECORD : HEADER_AND_TEXT);
+    struct stat status;
+    if (!record && (lstat(file->path, &status) == 0 || errno != ENOENT)) { /* not just pruned */
+        listing->gap = listing->gap ?: unread_record(file->path);
+        lister->unread++;
+    }
+    if (!record || !is_selected(lister, record, file->path))
+        return;
+    const struct record_header *header = &record->header;
+    struct listed *listed = place_of(lister, record, file->path);
+    if (listed->path && listed->seen_ns >= header->seen_ns)
+        return;
+    *listed = (struct listed){
+        .path = format("%s", file->path),
+        .id = intern(record->text + header->run),
+        .job = intern(record->text + header->job),
+        .command = intern(record->text + header->command),
+        .started_ns = header->started_ns,
+        .seen_ns = header->seen_ns,
+        .rank = header->rank,
+    };
+    if (listing->digest)
+        listed->digest = listing->digest(listing->context, record, listed->path);
+}
+
+static double by_start(const void *listed)
+{
+    return (double)((const struct listed *)listed)->started_ns;
+}
+
+static const char *name_of(char *const paths[])
+{
+    size_t others = 0;
+    while (paths[others + 1])
+        others++;
+    return others ? format("%s (and %s)", paths[0], counted(others, "other path")) : paths[0];
+}
+
+static const char *what_was_left_out(const struct lister *lister)
+{
+    const char *older = counted(lister->older, "older record");
+    const char *unfinished =
+        format("%s whose process still runs, or may", counted(lister->unfinished, "record"));
+    if (lister->older && lister->unfinished)
+        return format("Left out: %s, and %s.", older, unfinished);
+    if (lister->older || lister->unfinished)
+        return format("Left out: %s.", lister->older ? older : unfinished);
+    return NULL;
+}
+
+void list_records(struct listing *listing, const struct options *options)
+{
+    int64_t now = clock_ns(CLOCK_REALTIME), age = options->age_ns;
+    struct lister lister = {listing, .since_ns = age < 0 ? -1 : age < now ? now - age : 0};
+    struct search search = {.visit = add_file, .context = &lister};
+    search_paths(&search, options->operands);
+    finish_reading();
+    listing->records = map_values(&lister.records, by_start);
+    listing->name = name_of(options->operands);
+    listing->left_out = what_was_left_out(&lister);
+    listing->gap = listing->gap ?: search.gap;
+    listing->why_empty = listing->left_out ? "no recorded process finished in that time"
+                                           : "no process that records there has made one";
+    if (listing->records[0] || listing->left_out)
+        return;
+    if (lister.unread || search.gap)
+        fail("no record in %s could be read", listing->name);
+    if (search.has_loss_mark) {
+        listing->gap = "a process could not make its record";
+        listing->why_empty = "the processes that made some could not record them";
+    }
+}

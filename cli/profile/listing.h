@@ -1,0 +1,34 @@
+/* The records that some paths hold: each once, oldest first, with what its header says of where it
+ * belongs. */
+#pragma once
+
+#include "options.h"
+#include "profile/reader.h"
+
+#include <stddef.h>
+
+struct listed {
+    const char *path, *id, *job, *command; /* the last three are interned */
+    int64_t started_ns, seen_ns;
+    int rank;
+    int run;      /* from 1, once they are grouped */
+    void *digest; /* what the listing's `digest` made of it */
+};
+
+struct listing {
+    /* If set, records are read whole, and this keeps what it needs of each. */
+    void *(*digest)(void *context, const struct record *record, const char *path);
+    void *context;
+
+    struct listed **records; /* NULL-terminated */
+    const char *name;        /* of the paths, for a sentence */
+    const char *left_out;    /* a sentence on what --since did not select, or NULL */
+    const char *gap;         /* why queries are missing, or NULL */
+    const char *why_empty;   /* should there be no query */
+};
+
+/* Of the operands and --since. Exits if there are records, and none can be read. */
+void list_records(struct listing *listing, const struct options *options);
+
+/* Why a report lacks queries if `path` cannot be read. */
+const char *unread_record(const char *path);

@@ -1,0 +1,96 @@
+#include "profile/search.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "common/record_format.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_loss_mark(const char *name, bool is_file)
+{
+    return !is_file && fnmatch(RECORD_LOSS_PREFIX "????????????????" RECORD_SUFFIX, name, 0) == 0;
+}
+
+bool is_record_name(const char *name, bool is_file)
+{
+    return fnmatch("*" RECORD_SUFFIX, name, 0) == 0 && !is_loss_mark(name, is_file);
+}
+
+static bool is_first_visit(struct map *directories, const struct stat *status)
+{
+    const uint64_t key[] = {status->st_dev, status->st_ino};
+    size_t known = map_size(directories);
+    map_at(directories, key, sizeof key, 0);
+    return map_size(directories) > known;
+}
+
+/* A link to `..` or to `/` is a loop, and on its way round it passes all of the neighbours. */
+static bool leads_upwards(const FTSENT *link)
+{
+    char target[PATH_MAX], home[PATH_MAX];
+    const char *directory = format("%.*s", link->fts_pathlen - link->fts_namelen, link->fts_path);
+    if (!realpath(link->fts_path, target) || !realpath(directory, home))
+        return false;
+    return strcmp(target, "/") == 0 || starts_with(format("%s/", home), format("%s/", target));
+}
+
+static bool is_worth_following(const FTSENT *link)
+{
+    struct stat status;
+    return stat(link->fts_path, &status) == 0 &&
+           (S_ISDIR(status.st_mode) ? !leads_upwards(link) : is_record_name(link->fts_name, false));
+}
+
+static void note_gap(struct search *search, const FTSENT *entry)
+{
+    if (entry->fts_errno == ENOENT) /* it was removed meanwhile */
+        return;
+    const char *gap = format("cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
+    if (entry->fts_level == FTS_ROOTLEVEL)
+        fail("%s", gap);
+    warning("%s", gap);
+    search->gap = search->gap ?: gap;
+}
+
+static void consider_file(struct search *search, const FTSENT *entry)
+{
+    bool is_file = entry->fts_info == FTS_F;
+    search->has_loss_mark |= is_loss_mark(entry->fts_name, is_file);
+    if (entry->fts_level == FTS_ROOTLEVEL || is_record_name(entry->fts_name, is_file))
+        search->visit(search->context,
+                      &(struct found){entry->fts_path, entry->fts_accpath, entry->fts_statp});
+}
+
+static int by_name(const FTSENT **left, const FTSENT **right)
+{
+    return strcmp((*left)->fts_name, (*right)->fts_name);
+}
+
+void search_paths(struct search *search, char *const paths[])
+{
+    for (char *const *path = paths; *path; path++)
+        if (access(*path, R_OK) != 0)
+            fail("cannot read %s: %s", *path, strerror(errno));
+    struct map directories = {0};
+    int flags = FTS_PHYSICAL | FTS_COMFOLLOW | (search->stays_inside ? 0 : FTS_NOCHDIR);
+    FTS *tree = fts_open(paths, flags, by_name);
+    for (FTSENT *entry; tree && (errno = 0, entry = fts_read(tree));) {
+        int kind = entry->fts_info;
+        if (kind == FTS_DNR || kind == FTS_NS || kind == FTS_ERR)
+            note_gap(search, entry);
+        else if (kind == FTS_D && !is_first_visit(&directories, entry->fts_statp))
+            fts_set(tree, entry, FTS_SKIP);
+        else if (kind == FTS_SL && !search->stays_inside && is_worth_following(entry))
+            fts_set(tree, entry, FTS_FOLLOW);
+        else if (kind != FTS_D && kind != FTS_DP && kind != FTS_DC)
+            consider_file(search, entry);
+    }
+    if (!tree || errno)
+        fail("cannot search %s: %s", paths[0], strerror(errno));
+    fts_close(tree);
+}

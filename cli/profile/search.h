@@ -1,0 +1,29 @@
+/* Finds the files that are named like records, in directories within directories. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+struct found {
+    const char *path;
+    const char *near; /* the same file, from the current directory */
+    const struct stat *status;
+};
+
+struct search {
+    /* Follow no link, and work from inside each directory: a link that is put in its place
+     * meanwhile then cannot lead elsewhere. */
+    bool stays_inside;
+    void (*visit)(void *context, const struct found *file);
+    void *context;
+
+    const char *gap;    /* the first directory that could not be read, and why; or NULL */
+    bool has_loss_mark; /* some process could not make its record */
+};
+
+/* A path may also be one record, of any name. Each directory is searched once, however it is
+ * reached. Exits before the first visit if one of the paths, which end in NULL, is missing. */
+void search_paths(struct search *search, char *const paths[]);
+
+/* `is_file` is false of a link. */
+bool is_record_name(const char *name, bool is_file);
