@@ -56,8 +56,8 @@ $(BUILD)/include/cuda_runtime_names.h: $(HEADERS)
 	@test -s $@
 
 .PHONY: bench-report
-bench-report: all fakes $(BUILD)/tests/cli/ask-static ## time reports of 1,000 and 10,000 records
-	BUILD=$(BUILD) bench/report.sh
+bench-report: all fakes $(BUILD)/tests/cli/ask-static ## time reports of 10,000 and 100,000 records
+	python3 bench/report.py $(BUILD)
 
 JAX ?= $(DEPS)/jax
 

@@ -27,6 +27,7 @@ enum key {
     STRICT,
     STATS,
     RUNS,
+    BY,
     SINCE,
     OLDER_THAN,
     DRY_RUN,
@@ -48,17 +49,18 @@ static const struct {
     [PROFILE] = {"profile", RECORDS},
     [VERIFY] = {"verify", RECORDS},
     [COMPARE] = {"compare", WRITES | CACHES | BIT(RUNS)},
-    [REPORT] = {"report", WRITES | SHOWS | CHECKS | BIT(WHICH_RUN) | BIT(SINCE)},
+    [REPORT] = {"report", WRITES | SHOWS | CHECKS | BIT(WHICH_RUN) | BIT(BY) | BIT(SINCE)},
     [PRUNE] = {"prune", BIT(OLDER_THAN) | BIT(DRY_RUN)},
     [DOCTOR] = {"doctor", WRITES},
     [SNAPSHOT] = {"snapshot", WRITES | BIT(CLEAR)},
 };
 
-static const char *const formats[] = {"table", "json", "csv", "folded"};
+static const char *const formats[] = {"table", "json", "csv", "folded", "prometheus"};
+const char *const dimension_names[] = {"job", "user", "program", "host"};
 
 /* In the order of `enum key`. */
 static const struct argp_option option_table[] = {
-    {"format", FORMAT, "FORMAT", 0, "table (the default), json, csv or folded", 0},
+    {"format", FORMAT, "FORMAT", 0, "table (the default), json, csv, folded or prometheus", 0},
     {"output", OUTPUT, "FILE", 0, "write the report to FILE; - is stdout", 0},
     {"top", TOP, "N", 0, "show N rows of each table", 0},
     {"chains", CHAINS, NULL, 0, "show each site's whole chains of callers", 0},
@@ -73,6 +75,7 @@ static const struct argp_option option_table[] = {
     {"strict", STRICT, NULL, 0, "exit 125 if no query was seen, or some may be missed", 0},
     {"stats", STATS, NULL, 0, "run: report when the program ends", 0},
     {"runs", RUNS, "N", 0, "compare: runs of each kind (5)", 0},
+    {"by", BY, "WHAT", 0, "report: sum all runs by job, user, program or host", 0},
     {"since", SINCE, "TIME", 0, "report: processes that finished in the last TIME", 0},
     {"older-than", OLDER_THAN, "TIME", 0, "prune: processes that finished over TIME ago", 0},
     {"dry-run", DRY_RUN, NULL, 0, "prune: list the records, and remove none", 0},
@@ -135,7 +138,7 @@ static enum format parse_format(const char *value)
     for (size_t i = 0; i < COUNT(formats); i++)
         if (strcasecmp(value, formats[i]) == 0)
             return i;
-    reject(FORMAT, "table, json, csv or folded", value);
+    reject(FORMAT, "table, json, csv, folded or prometheus", value);
 }
 
 /* A bare 0.02 could be meant as 2% or as 0.02%, so the sign is required. */
@@ -155,6 +158,29 @@ static int parse_count(enum key key, const char *value)
     if (*end || number < 1 || number > 1000000)
         reject(key, "a whole number from 1 to 1000000", value);
     return (int)number;
+}
+
+static enum dimension parse_dimension(const char *typed)
+{
+    for (enum dimension i = 0; i < DIMENSIONS; i++)
+        if (strcasecmp(typed, dimension_names[i]) == 0 ||
+            strcasecmp(typed, format("%ss", dimension_names[i])) == 0)
+            return i;
+    reject(BY, "job, user, program or host, or several with commas", typed);
+}
+
+static void add_dimensions(enum dimension *by, const char *value)
+{
+    char *rest;
+    const char *typed = strtok_r(format("%s", value), ", \t", &rest) ?: value;
+    for (; typed; typed = strtok_r(NULL, ", \t", &rest)) {
+        enum dimension dimension = parse_dimension(typed), *at = by;
+        while (*at != DIMENSIONS && *at != dimension)
+            at++;
+        if (*at == DIMENSIONS)
+            at[1] = DIMENSIONS;
+        *at = dimension;
+    }
 }
 
 static int64_t parse_age(enum key key, const char *value)
@@ -219,6 +245,8 @@ static void parse_option(struct parser *parser, enum key key, const char *value)
         options->budget = parse_budget(typed);
     else if (key == RUNS)
         options->runs = parse_count(key, typed);
+    else if (key == BY)
+        add_dimensions(options->by, typed);
     else if (key == SINCE || key == OLDER_THAN)
         options->age_ns = parse_age(key, typed);
     else if (key == DRY_RUN)
@@ -258,6 +286,14 @@ static void check(const struct parser *parser)
             fail("--%s does not apply to %s", option->name, name);
     if (options->format == FOLDED && !(commands[options->command].options & BIT(CHAINS)))
         fail("%s has no stacks to fold; use table, json or csv", name);
+    bool sums = options->by[0] != DIMENSIONS;
+    if (options->format == PROMETHEUS && options->command != REPORT)
+        fail("prometheus is a format of report alone; %s takes table, json or csv", name);
+    if (sums && (needs_whole_stacks(options) || options->run > 0))
+        fail("--by and prometheus give sums over all runs, and %s is for one run",
+             options->run > 0  ? "--run"
+             : options->chains ? "--chains"
+                               : "folded");
     if (options->top && options->format != TABLE)
         fail("--top is for tables; %s has every row", formats[options->format]);
     if (options->chains && options->format == CSV)
@@ -305,6 +341,7 @@ struct options parse_options(int argc, char **argv)
                                         .operands = allocate((argc + 1) * sizeof(char *)),
                                         .budget = -1,
                                         .age_ns = -1,
+                                        .by = {DIMENSIONS},
                                         .runs = 5}};
     const struct argp argp = {option_table, parse, usage, help, NULL, NULL, NULL};
     argp_err_exit_status = EXIT_OWN_FAILURE;
@@ -312,6 +349,8 @@ struct options parse_options(int argc, char **argv)
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &parser);
     if (narrowed)
         unsetenv("ARGP_HELP_FMT");
+    if (parser.options.format == PROMETHEUS && !(parser.given & BIT(BY)))
+        add_dimensions(parser.options.by, "host");
     check(&parser);
     parser.options.wants_report = parser.given & (WRITES | SHOWS | CHECKS | BIT(STATS));
     parser.options.clears = parser.given & BIT(CLEAR);

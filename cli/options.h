@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 enum command { RUN, PROFILE, VERIFY, COMPARE, REPORT, PRUNE, DOCTOR, SNAPSHOT };
-enum format { TABLE, JSON, CSV, FOLDED };
+enum format { TABLE, JSON, CSV, FOLDED, PROMETHEUS };
+enum dimension { BY_JOB, BY_USER, BY_PROGRAM, BY_HOST, DIMENSIONS };
 enum { LATEST_RUN = 0, ALL_RUNS = -1 };
 
 struct options {
@@ -23,7 +24,10 @@ struct options {
     int top;           /* rows of each table; 0 for the usual numbers */
     bool chains;       /* sites come with all their callers */
     bool is_strict, clears;
+    enum dimension by[DIMENSIONS + 1]; /* report: what to sum by; ends in DIMENSIONS */
 };
+
+extern const char *const dimension_names[DIMENSIONS];
 
 static inline bool needs_whole_stacks(const struct options *options)
 {

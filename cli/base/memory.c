@@ -53,13 +53,23 @@ const char *intern(const char *text)
     return text ? map_at(&strings, text, strlen(text) + 1, 0) : NULL;
 }
 
-void release_memory(void)
+const void *mark_memory(void)
 {
-    while (blocks) {
+    return blocks;
+}
+
+void release_memory_since(const void *mark)
+{
+    while (blocks != mark) {
         struct block *next = blocks->next;
         free(blocks);
         blocks = next;
     }
+}
+
+void release_memory(void)
+{
+    release_memory_since(NULL);
     strings = (struct map){0};
 }
 

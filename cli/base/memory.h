@@ -16,6 +16,11 @@ const char *intern(const char *text);
 /* Frees all of the above, and every map. */
 void release_memory(void);
 
+/* Frees what was allocated after the mark. In between, nothing may be interned, and no older map
+ * may get a new key. */
+const void *mark_memory(void);
+void release_memory_since(const void *mark);
+
 /* From bytes to values that never move. A zeroed map is empty. */
 struct map {
     struct map_entry *entries;

@@ -23,3 +23,15 @@ json_t *json_optional(json_int_t number); /* null if negative */
  * (separated by commas) as its heading. */
 void write_data(const struct output *output, json_t *document, const char *array,
                 const char *columns);
+
+/* An array that would take too much memory as a whole. Each object is made as it is written, and
+ * what `make` allocates is then freed. */
+struct long_array {
+    const char *name;   /* of the empty array in the document that it fills */
+    void *const *items; /* NULL-terminated */
+    json_t *(*make)(const void *item, const void *context);
+    const void *context;
+};
+
+void write_long_data(const struct output *output, json_t *document,
+                     const struct long_array *filling, const char *array, const char *columns);

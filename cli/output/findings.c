@@ -109,7 +109,7 @@ static const char *what(const struct evidence *found)
     return format("%s%s", found->function, found->asks_more ? " and more" : "");
 }
 
-static const char *quoted(const char *command)
+const char *quoted(const char *command)
 {
     enum { LONGEST = 60 };
     if (strlen(command) > LONGEST)
@@ -216,24 +216,28 @@ static const char *on_kernels(const struct evidence *found)
                   what(found), cost(found), where(found));
 }
 
-static const struct {
-    const char *kind;
-    const char *(*describe)(const struct evidence *found);
-} causes[MEASURES] = {
-    [SAVED] = {"cache", on_cache},
-    [RESTARTING] = {"nvml_restarts", on_restarts},
-    [STARTING] = {"driver_starts", on_starts},
-    [NVIDIA_SMI] = {"nvidia_smi", on_nvidia_smi},
-    [POLLING] = {"polling", on_polling},
-    [KERNELS] = {"kernel_queries", on_kernels},
+const struct cause causes[MEASURES] = {
+    [SAVED] = {"cache", on_cache, "asking again", "use `propcache run`"},
+    [RESTARTING] = {"nvml_restarts", on_restarts, "opening NVML again",
+                    "use `propcache run --hold-nvml`"},
+    [STARTING] = {"driver_starts", on_starts, "starting the driver only to ask",
+                  "ask once, and pass the answer on"},
+    [NVIDIA_SMI] = {"nvidia_smi", on_nvidia_smi, "running nvidia-smi", "ask NVML in the process"},
+    [POLLING] = {"polling", on_polling, "polling readings", "ask less often"},
+    [KERNELS] = {"kernel_queries", on_kernels, "asking about kernels", "ask once for each kernel"},
 };
+
+bool is_worth_saying(double share)
+{
+    return share >= WORTH_SAYING;
+}
 
 const struct finding *find_findings(const struct profile *profile)
 {
     struct finding *findings = allocate(MEASURES * sizeof *findings);
     size_t count = 0;
     for (enum measure cause = SAVED; cause < MEASURES; cause++) {
-        if (of_wall(profile, profile->ns[cause]) < WORTH_SAYING)
+        if (!is_worth_saying(of_wall(profile, profile->ns[cause])))
             continue;
         struct evidence found = gather(profile, cause);
         size_t at = count++;

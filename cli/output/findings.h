@@ -12,6 +12,19 @@ struct finding {
     const char *sentence;
 };
 
+struct evidence;
+extern const struct cause {
+    const char *kind;
+    const char *(*describe)(const struct evidence *found);
+    const char *doing, *advice; /* in a few words, for a sum over many runs */
+} causes[MEASURES];
+
+/* Whether a cost of this share of a run's wall time is a finding. */
+bool is_worth_saying(double share);
+
+/* The start of a command, for a sentence. */
+const char *quoted(const char *command);
+
 /* Largest first. The array ends with one that has no kind. */
 const struct finding *find_findings(const struct profile *profile);
 

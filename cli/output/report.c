@@ -41,8 +41,10 @@ static json_t *json_query(const struct profile *profile, const struct query *que
                                    : object;
 }
 
-static json_t *json_process(const struct process *process)
+static json_t *json_process(const void *item, const void *unused)
 {
+    (void)unused;
+    const struct process *process = item;
     const struct field fields[] = {
         {"pid", json_integer(process->pid)},
         {"parent_pid", json_integer(process->parent_pid)},
@@ -114,15 +116,13 @@ static bool has_own_key(const struct verdict *verdict, const char *note)
 
 static json_t *json_profile(const struct profile *profile, const struct verdict *verdict, bool flat)
 {
-    json_t *notes = json_array(), *processes = json_array(), *calls = json_array();
+    json_t *notes = json_array(), *calls = json_array();
     json_t *differences = json_array(), *findings = json_array();
     for (const struct finding *found = verdict->findings; found && found->kind; found++)
         json_array_append_new(findings, json_finding(profile, found));
     for (const char *const *note = verdict->notes; *note; note++)
         if (!has_own_key(verdict, *note))
             json_array_append_new(notes, json_text(*note));
-    for (struct process **process = profile->processes; *process; process++)
-        json_array_append_new(processes, json_process(*process));
     for (struct query **query = profile->queries; *query; query++)
         json_array_append_new(calls, json_query(profile, *query, flat));
     for (struct difference **difference = profile->differences; *difference; difference++)
@@ -140,7 +140,7 @@ static json_t *json_profile(const struct profile *profile, const struct verdict 
         {"sampled", json_boolean(profile->sampled)},
         {"summary", json_text(verdict->sentence)},
         {"notes", notes},
-        {"processes", processes},
+        {"processes", json_array()},
         {"calls", calls},
         {"user_calls", json_user_calls(profile)},
         {"differences", differences},
@@ -161,8 +161,7 @@ static void write_folded(const struct output *output, const struct profile *prof
 }
 
 /* What the format has no place for, or what would fail a job from inside a file. */
-static void warn_of(const struct output *output, const struct profile *profile,
-                    const struct verdict *verdict)
+static void warn_of(const struct output *output, const struct verdict *verdict, const char *scope)
 {
     bool has_words = output->format == TABLE || output->format == JSON;
     bool out_of_sight =
@@ -171,23 +170,30 @@ static void warn_of(const struct output *output, const struct profile *profile,
         for (const char *const *note = verdict->notes; *note; note++)
             warning("%s", *note);
         warning("%s", verdict->sentence);
-    } else if (!has_words && profile->scope) {
-        warning("%s", profile->scope);
+    } else if (!has_words && scope) {
+        warning("%s", scope);
     }
+}
+
+int finish_report(const struct output *output, const struct verdict *verdict, const char *scope)
+{
+    warn_of(output, verdict, scope);
+    close_output(output);
+    return verdict->failed ? EXIT_CHECK_FAILED : verdict->falls_short ? EXIT_OWN_FAILURE : 0;
 }
 
 int write_report(const struct output *output, const struct profile *profile, double budget)
 {
     struct verdict verdict = judge(profile, budget);
+    const struct long_array processes = {"processes", (void *const *)profile->processes,
+                                         json_process};
     progress_clear();
     if (output->format == TABLE)
         write_table(output, profile, &verdict);
     else if (output->format == FOLDED)
         write_folded(output, profile);
     else
-        write_data(output, json_profile(profile, &verdict, output->format == CSV), "calls",
-                   csv_columns);
-    warn_of(output, profile, &verdict);
-    close_output(output);
-    return verdict.failed ? EXIT_CHECK_FAILED : verdict.falls_short ? EXIT_OWN_FAILURE : 0;
+        write_long_data(output, json_profile(profile, &verdict, output->format == CSV), &processes,
+                        "calls", csv_columns);
+    return finish_report(output, &verdict, profile->scope);
 }

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "output/output.h"
-#include "profile/profile.h"
+#include "output/verdict.h"
 
 /* Writes it and closes the output. Returns EXIT_CHECK_FAILED if a fixed value differed or `budget`
  * (negative: none) is exceeded, else 0. */
 int write_report(const struct output *output, const struct profile *profile, double budget);
+
+/* The end of any report: says on stderr what the user would not see, such as `scope` (or NULL) in
+ * a format without words; closes the output; and returns the exit status. */
+int finish_report(const struct output *output, const struct verdict *verdict, const char *scope);

@@ -187,11 +187,14 @@ void measure_process(struct process *process, const struct record *record)
     static const double LONGEST_IDLE_NS = 1e9;
     struct cost restarts = nvml_restarts(record);
     process->nvml_restarts = restarts.count;
+    process->had_cache = was_caching(record);
     process->only_asks = only_asks(process, record);
     process->fits_snapshot = process->only_asks && fits_snapshot(record);
     process->is_nvidia_smi =
         process->owner.program && strcmp(process->owner.program, "nvidia-smi") == 0;
+    const void *mark = mark_memory();
     add_threads(process, record, restarts.time_ns);
+    release_memory_since(mark);
     if (process->is_nvidia_smi && life_of(process) - process->ns[SPENT] < LONGEST_IDLE_NS)
         process->ns[NVIDIA_SMI] = process->ns[ASKING] = life_of(process);
     process->loop = find_loop(process, record);

@@ -68,16 +68,32 @@ static size_t ended_by(struct process **processes, size_t count, int64_t time)
     return low;
 }
 
-double longest_chain(const struct map *processes, enum measure measure)
+enum which { WITHOUT_CACHE, WITH_CACHE, EITHER };
+
+static double chain_of(const struct map *processes, enum measure measure, enum which which)
 {
+    const void *mark = mark_memory();
     struct process **sorted = map_values(processes, by_end);
     size_t count = map_size(processes);
     double *best = allocate((count + 1) * sizeof *best); /* among the first i */
     for (size_t i = 0; i < count; i++) {
         double before = best[ended_by(sorted, i, sorted[i]->started_ns)];
-        best[i + 1] = fmax(best[i], before + sorted[i]->ns[measure]);
+        bool counts = which == EITHER || sorted[i]->had_cache == (which == WITH_CACHE);
+        best[i + 1] = fmax(best[i], before + (counts ? sorted[i]->ns[measure] : 0));
     }
-    return best[count];
+    double longest = best[count];
+    release_memory_since(mark);
+    return longest;
+}
+
+double longest_chain(const struct map *processes, enum measure measure)
+{
+    return chain_of(processes, measure, EITHER);
+}
+
+double longest_saving(const struct map *processes, bool had_cache)
+{
+    return chain_of(processes, SAVED, had_cache ? WITH_CACHE : WITHOUT_CACHE);
 }
 
 double time_covered(const struct map *processes)

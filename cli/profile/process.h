@@ -9,5 +9,8 @@ struct process describe_process(struct map *accounts, const struct record *recor
 /* The largest sum over processes of which no two ran at the same time. */
 double longest_chain(const struct map *processes, enum measure measure);
 
+/* The same of SAVED, over only those that had the cache, or only those that had not. */
+double longest_saving(const struct map *processes, bool had_cache);
+
 /* The time during which at least one of them ran. */
 double time_covered(const struct map *processes);

@@ -174,13 +174,15 @@ static void add_difference(struct source *source, const struct record_mismatch *
         };
 }
 
-/* Whether a process of the same run has left the mark that it could not record everything. A run
- * that has no name is known only by its process group, whose number is used again. */
-static bool run_lost_queries(const struct record *record, const char *path)
+/* Another process of the run tells so by a mark. A run that has no name is known only by its
+ * process group, whose number is used again. */
+bool run_lost_queries(const struct record *record, const char *path)
 {
     const struct record_header *header = &record->header;
     const char *mark = record->text + header->loss_mark;
     struct stat status;
+    if (header->flags & RECORD_LACKS_CALLS)
+        return true;
     if (!*mark || lstat(format("%.*s%s", (int)(basename(path) - path), path, mark), &status) != 0)
         return false;
     return record->text[header->run] || record->text[header->batch_job] ||
@@ -209,7 +211,7 @@ void profile_add(struct profile *profile, const struct record *record, const cha
         profile_add_gap(profile, "some processes ran in another mode than verify");
     profile->mode = settings.mode;
 
-    if (record->header.flags & RECORD_LACKS_CALLS || run_lost_queries(record, path))
+    if (run_lost_queries(record, path))
         profile_add_gap(profile, "a process could not make its record");
 
     struct source source = {profile, record, calloc(1 + record->counts[ENTRY_ROW], sizeof(void *)),
@@ -263,12 +265,13 @@ void profile_finish(struct profile *profile, double wall_ns)
     }
 
     profile->wall_ns = wall_ns > 0 ? wall_ns : time_covered(&profile->process_map);
-    for (enum measure measure = 0; measure < MEASURES; measure++) {
-        /* Time that the cache did save is no part of the wall time, and may well exceed it. */
-        bool elapsed = measure != SAVED || profile->mode != MODE_CACHE;
-        profile->ns[measure] = fmin(longest_chain(&profile->process_map, measure),
-                                    elapsed ? profile->wall_ns : INFINITY);
-    }
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        profile->ns[measure] =
+            fmin(longest_chain(&profile->process_map, measure), profile->wall_ns);
+    /* Time that the cache did save is no part of the wall time, and may well exceed it. */
+    bool had_cache = profile->mode == MODE_CACHE;
+    profile->ns[SAVED] = fmin(longest_saving(&profile->process_map, had_cache),
+                              had_cache ? INFINITY : profile->wall_ns);
 }
 
 double of_wall(const struct profile *profile, double ns)

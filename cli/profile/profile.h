@@ -85,6 +85,7 @@ struct process {
     bool only_asks;     /* it is known to have made no context */
     bool fits_snapshot; /* and a snapshot can hold all that it asked */
     bool is_nvidia_smi;
+    bool had_cache; /* SAVED is what it did save, and not what it would */
     uint64_t nvml_restarts;
     struct loop loop;
 };
@@ -125,6 +126,9 @@ struct profile {
 };
 
 void profile_add(struct profile *profile, const struct record *record, const char *path);
+
+/* Whether this process, or another of its run, could not record everything. */
+bool run_lost_queries(const struct record *record, const char *path);
 
 /* The first reason is kept. */
 void profile_add_gap(struct profile *profile, const char *reason);

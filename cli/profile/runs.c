@@ -144,7 +144,8 @@ void number_runs(struct listed **records)
 
 static void list_runs(const char *path, struct run **runs, int count)
 {
-    warning("%s holds %d runs, and this report is of the latest; choose with --run N or --run all",
+    warning("%s holds %d runs, and this report is of the latest; choose with --run N or --run all, "
+            "or sum them with --by job",
             path, count);
     for (int i = count > LISTED_RUNS ? count - LISTED_RUNS : 0; i < count; i++) {
         char date[32];
@@ -177,8 +178,11 @@ void add_run_by_number(struct profile *profile, const struct listing *listing, i
         number = count;
 
     if (count > 1)
-        profile->scope = number == ALL_RUNS ? format("All %d runs in %s together.", count, path)
-                                            : format("Run %d of %d in %s.", number, count, path);
+        profile->scope = number == ALL_RUNS
+                             ? format("All %d runs in %s together. Runs that overlap count once "
+                                      "here; --by job adds them up.",
+                                      count, path)
+                             : format("Run %d of %d in %s.", number, count, path);
     if (number > 0 && runs[number - 1]->may_be_several)
         add_to_scope(profile, "These records may be of several runs: they have no "
                               "PROPCACHE_RUN, and their processes did not all overlap.");

@@ -23,6 +23,7 @@ map_records() {
 
 teardown() {
     [[ -z ${mapped:-} ]] || rm -rf "$mapped"
+    [[ -z ${servers[*]} ]] || { kill -KILL "${servers[@]}" && wait "${servers[@]}"; } 2>/dev/null || true
     [[ -z ${background:-} ]] || { kill -KILL "$background" && wait "$background"; } 2>/dev/null || true
 }
 

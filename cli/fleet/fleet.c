@@ -1,0 +1,212 @@
+#include "fleet/fleet.h"
+
+#include "base/text.h"
+#include "profile/process.h"
+#include "profile/runs.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A site takes symbols and a second reading, and nobody reads those of 100,000 jobs. */
+enum { GROUPS_WITH_SITES = 100 };
+
+/* What is kept of a record. */
+struct member {
+    struct process process;
+    const char *path, *batch_job;
+    struct group *group;
+    struct member *next; /* of the same run */
+    uint64_t hits, mismatches;
+    bool lacks_queries;
+};
+
+struct summing {
+    struct fleet *fleet;
+    struct map accounts, groups;
+};
+
+static void *digest(void *context, const struct record *record, const char *path)
+{
+    struct summing *summing = context;
+    struct member *member = allocate(sizeof *member);
+    *member = (struct member){
+        .process = describe_process(&summing->accounts, record, path),
+        .path = path,
+        .batch_job = intern(record->text + record->header.batch_job),
+        .lacks_queries = run_lost_queries(record, path),
+    };
+    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++) {
+        member->hits += record->rows[i].hits;
+        member->mismatches += record->rows[i].mismatches;
+    }
+    return member;
+}
+
+/* Names that would be written alike make one group, because Prometheus refuses a series twice. */
+static struct group *group_of(struct summing *summing, const struct process *process)
+{
+    const char *all[DIMENSIONS] = {[BY_JOB] = process->owner.job,
+                                   [BY_USER] = process->owner.user,
+                                   [BY_PROGRAM] = process->owner.program,
+                                   [BY_HOST] = *process->host ? process->host : NULL};
+    const char *names[DIMENSIONS] = {0}, *key[DIMENSIONS] = {0};
+    for (const enum dimension *by = summing->fleet->by; *by < DIMENSIONS; by++) {
+        names[*by] = all[*by];
+        key[*by] = all[*by] ? intern(printable(all[*by], "")) : NULL;
+    }
+    struct group *group = map_at(&summing->groups, key, sizeof key, sizeof *group);
+    memcpy(group->names, names, sizeof names);
+    return group;
+}
+
+/* A run's name may be used for several of a scheduler's jobs. And with neither a name nor a job, as
+ * under a preload for the whole machine, nothing ties a process to any other. */
+static struct member **run_of(struct map *runs, const struct listed *listed)
+{
+    const struct member *member = listed->digest;
+    const intptr_t key[] = {listed->run, *listed->id || *listed->job || *member->batch_job
+                                             ? (intptr_t)member->batch_job
+                                             : (intptr_t)member};
+    return map_at(runs, key, sizeof key, sizeof(struct member *));
+}
+
+/* A run, or those of its processes that are in one group. */
+struct part {
+    struct group *group;
+    struct map processes;
+    uint64_t count, hits;
+};
+
+/* What the cache did save is no cost. */
+static double cost_of(const struct member *member, enum measure cause)
+{
+    return cause == SAVED && member->process.had_cache ? 0 : member->process.ns[cause];
+}
+
+static void join(struct part *part, const struct member *member)
+{
+    size_t number = map_size(&part->processes);
+    *(struct process *)map_at(&part->processes, &number, sizeof number, sizeof(struct process)) =
+        member->process;
+    part->group = member->group;
+    part->count += member->process.count;
+    part->hits += member->hits;
+}
+
+static void add_part(struct sums *sums, struct group_finding *findings, const struct part *part)
+{
+    double ns[MEASURES], wall_ns = time_covered(&part->processes);
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        ns[measure] = fmin(measure == SAVED ? longest_saving(&part->processes, false)
+                                            : longest_chain(&part->processes, measure),
+                           wall_ns);
+    sums->runs++;
+    sums->processes += map_size(&part->processes);
+    sums->count += part->count;
+    sums->hits += part->hits;
+    sums->wall_ns += wall_ns;
+    sums->time_ns += ns[SPENT];
+    sums->avoidable_ns += ns[AVOIDABLE];
+    sums->saved_ns += longest_saving(&part->processes, true);
+    sums->savable_ns += ns[SAVED];
+    for (enum measure cause = SAVED; findings && wall_ns > 0 && cause < MEASURES; cause++)
+        if (is_worth_saying(ns[cause] / wall_ns))
+            findings[cause - SAVED].time_ns += ns[cause];
+}
+
+static void add_run(struct fleet *fleet, const struct member *members)
+{
+    const void *mark = mark_memory();
+    struct part whole_run = {0};
+    struct map parts = {0};
+    for (const struct member *member = members; member; member = member->next) {
+        join(&whole_run, member);
+        join(map_at(&parts, &member->group, sizeof(void *), sizeof(struct part)), member);
+    }
+    add_part(&fleet->total, NULL, &whole_run);
+    for (struct part **part = map_values(&parts, NULL); *part; part++)
+        add_part(&(*part)->group->sums, (*part)->group->findings, *part);
+    release_memory_since(mark);
+}
+
+static void take_note_of(struct fleet *fleet, const struct member *member)
+{
+    fleet->mismatches += member->mismatches;
+    fleet->running += strcmp(member->process.state, "running") == 0;
+    fleet->cut_short += member->process.ends_early || member->process.lags;
+    if (member->lacks_queries && !fleet->listing.gap)
+        fleet->listing.gap = "a process could not make its record";
+    for (enum measure cause = SAVED; cause < MEASURES; cause++) {
+        const struct member **costliest = &member->group->findings[cause - SAVED].costliest;
+        if (!*costliest || cost_of(member, cause) > cost_of(*costliest, cause))
+            *costliest = member;
+    }
+}
+
+static enum measure top_cause(const struct group *group)
+{
+    enum measure top = SAVED;
+    for (enum measure cause = SAVED; cause < MEASURES; cause++)
+        top = finding_ns(group, cause) > finding_ns(group, top) ? cause : top;
+    return finding_ns(group, top) > 0 ? top : MEASURES;
+}
+
+/* The same finding in the report of the group's costliest process. */
+static const struct finding *find_example(struct tracer *tracer, const struct group *group)
+{
+    const char *path = group->findings[group->top - SAVED].costliest->path;
+    const struct record *record = read_record(path, WHOLE_RECORD);
+    if (!record)
+        return NULL;
+    struct profile profile = {.tracer = *tracer};
+    profile_add(&profile, record, path);
+    profile_finish(&profile, 0);
+    *tracer = profile.tracer;
+    const struct finding *finding = find_findings(&profile);
+    while (finding->kind && finding->cause != group->top)
+        finding++;
+    return finding->kind ? finding : NULL;
+}
+
+static void find_tops(struct fleet *fleet, size_t with_sites)
+{
+    struct tracer tracer = {0};
+    for (size_t i = 0; i < fleet->group_count; i++) {
+        struct group *group = fleet->groups[i];
+        group->top = top_cause(group);
+        if (group->top < MEASURES && i < with_sites && i < GROUPS_WITH_SITES)
+            group->example = find_example(&tracer, group);
+    }
+}
+
+/* What the queries would take without the cache, so that a job keeps its place when it gets it. */
+static double largest_group(const void *group)
+{
+    const struct sums *sums = &((const struct group *)group)->sums;
+    return -(sums->time_ns + sums->saved_ns);
+}
+
+struct fleet sum_fleet(const struct options *options, size_t with_sites)
+{
+    struct fleet fleet = {.by = options->by};
+    struct summing summing = {&fleet};
+    fleet.listing = (struct listing){.digest = digest, .context = &summing};
+    list_records(&fleet.listing, options);
+    fleet.listing.context = NULL;
+    number_runs(fleet.listing.records);
+
+    struct map runs = {0};
+    for (struct listed **listed = fleet.listing.records; *listed; listed++) {
+        struct member *member = (*listed)->digest, **run = run_of(&runs, *listed);
+        member->group = group_of(&summing, &member->process);
+        member->next = *run;
+        *run = member;
+        take_note_of(&fleet, member);
+    }
+    for (struct member ***run = map_values(&runs, NULL); *run; run++)
+        add_run(&fleet, **run);
+    fleet.groups = map_values(&summing.groups, largest_group);
+    fleet.group_count = map_size(&summing.groups);
+    find_tops(&fleet, with_sites);
+    return fleet;
+}

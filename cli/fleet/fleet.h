@@ -1,0 +1,51 @@
+/* Many runs summed by job, user, program or host.
+ *
+ * Within a run, processes that overlap count once, as in its own report. Runs always add up. */
+#pragma once
+
+#include "output/findings.h"
+#include "profile/listing.h"
+
+struct sums {
+    uint64_t runs, processes, count, hits;
+    double wall_ns, time_ns, avoidable_ns;
+    double saved_ns;   /* by processes that had the cache: an upper estimate */
+    double savable_ns; /* by the others, if they had it: an estimate */
+};
+
+/* One kind of finding, over the runs that have it. */
+struct group_finding {
+    double time_ns;
+    const struct member *costliest; /* process */
+};
+
+struct group {
+    const char *names[DIMENSIONS]; /* NULL if unknown, or not asked for */
+    struct sums sums;
+    struct group_finding findings[MEASURES - SAVED];
+    enum measure top;              /* the cause of its largest finding; MEASURES if it has none */
+    const struct finding *example; /* of that, with a site; only the first groups have one */
+};
+
+struct fleet {
+    const enum dimension *by; /* ends in DIMENSIONS */
+    struct group **groups;    /* NULL-terminated; the largest time and saving together first */
+    size_t group_count;
+    struct sums total; /* of whole runs, so the same whatever `by` is */
+    uint64_t mismatches, running, cut_short;
+    struct listing listing;
+};
+
+/* Finds the sites of the first groups, up to so many. */
+struct fleet sum_fleet(const struct options *options, size_t with_sites);
+
+static inline double finding_ns(const struct group *group, enum measure cause)
+{
+    return group->findings[cause - SAVED].time_ns;
+}
+
+/* What a budget limits. */
+static inline double avoidable_share(const struct sums *sums)
+{
+    return sums->wall_ns > 0 ? sums->avoidable_ns / sums->wall_ns : 0;
+}

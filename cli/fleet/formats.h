@@ -1,0 +1,16 @@
+/* A fleet's sums in each format. */
+#pragma once
+
+#include "fleet/verdict.h"
+#include "output/output.h"
+
+enum { USUAL_GROUPS = 10 }; /* rows of the table, without --top */
+
+void write_fleet_table(const struct output *output, const struct fleet *fleet,
+                       const struct verdict *verdict);
+
+/* JSON or CSV. */
+void write_fleet_data(const struct output *output, const struct fleet *fleet,
+                      const struct verdict *verdict);
+
+void write_prometheus(const struct output *output, const struct fleet *fleet);
