@@ -5,7 +5,23 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+/* Keys are mostly pointers. With uthash's own hash, which takes a byte at a time, and its long
+ * chains, a report of many records spent 40% of its time in maps (`make bench-report`). */
+static unsigned hash_of(const char *key, size_t size)
+{
+    uint64_t hash = size, part = 0;
+    for (; size >= sizeof part; key += sizeof part, size -= sizeof part) {
+        memcpy(&part, key, sizeof part);
+        hash = (hash ^ part ^ hash >> 32) * 0x9e3779b97f4a7c15;
+    }
+    for (part = 0; size > 0; size--)
+        part = part << 8 | (unsigned char)*key++;
+    return (hash ^ part ^ hash >> 32) * 0x9e3779b97f4a7c15 >> 32;
+}
+
+#define HASH_FUNCTION(key, size, hash) ((hash) = hash_of((const char *)(key), size))
 #define uthash_malloc(size) allocate(size)
 #define uthash_free(block, size) (void)0
 #include <uthash.h>
