@@ -31,14 +31,19 @@ REPORTS = [
 
 # From docs/record-format.md.
 SIZE, STARTED, PID, HOST, COMMAND, RUN, USER, BATCH_JOB = 20, 24, 48, 68, 72, 76, 96, 104
-TEXT_ENTRY = 1
+ENTRY_HEAD = 8
 
 
 def real_record(build: Path, work: Path) -> bytes:
-    asker = [build / "tests/cli/ask-static", "every-attribute", "properties", "clock", "threads"]
+    steps = ["every-attribute", "properties", "clock", "threads"]
     subprocess.run(
-        [build / "propcache", "profile", "--record", work, "--", *asker],
-        env={**os.environ, "LD_LIBRARY_PATH": str(build / "fakes")},
+        [build / "propcache", "profile", "--record", work, build / "tests/cli/ask-static", *steps],
+        env={
+            **os.environ,
+            "LD_LIBRARY_PATH": str(build / "fakes"),
+            "USER": "someone",
+            "SLURM_JOB_ID": "1234567",
+        },
         capture_output=True,
         check=True,
     )
@@ -51,18 +56,17 @@ def variant(seed: bytes, number: int) -> bytearray:
     texts = {
         HOST: f"node{number % 100}",
         USER: f"user{number % 250}",
-        RUN: f"{number:032x}",
+        RUN: f"{number:x}",
         BATCH_JOB: str(4_000_000 + number),
-        COMMAND: f"python3 train.py --config configs/sweep/{number}.yaml --out /scratch/{number}",
+        COMMAND: f"python3 train.py --seed {number} --config configs/sweep/large.yaml",
     }
     for field, text in texts.items():
-        padded = text.encode().ljust(len(text) // 8 * 8 + 8, b"\0")
-        struct.pack_into("<I", record, field, len(record) + 8)
-        record += struct.pack("<II", TEXT_ENTRY, 8 + len(padded)) + padded
+        start = struct.unpack_from("<I", seed, field)[0]
+        room = struct.unpack_from("<I", seed, start - 4)[0] - ENTRY_HEAD
+        record[start : start + room] = text.encode()[: room - 1].ljust(room, b"\0")
     times = [time - number * 10**7 for time in struct.unpack_from("<qq", seed, STARTED)]
     struct.pack_into("<qq", record, STARTED, *times)
     struct.pack_into("<I", record, PID, number)
-    struct.pack_into("<I", record, SIZE, len(record))
     return record
 
 
@@ -70,7 +74,7 @@ def measure(command: list[str]) -> tuple[float, float]:
     """Seconds and megabytes."""
     tries = []
     for _ in range(3):
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             sys.exit(f"{' '.join(command)} failed")

@@ -70,7 +70,7 @@ int prune_command(const struct options *options)
                       counted(pruning.removed, "record")));
     tell_of_kept(&output, pruning.newer, "newer record", "");
     tell_of_kept(&output, pruning.unfinished, "old record", " whose process still runs, or may");
-    tell_of_kept(&output, pruning.foreign, "other file", ": links, or no readable records");
+    tell_of_kept(&output, pruning.foreign, "file", " that cannot be read as a record");
     close_output(&output);
     if (pruning.stuck)
         fail("%s could not be removed", counted(pruning.stuck, "record"));

@@ -31,7 +31,7 @@ static json_t *with_finding(json_t *object, const struct group *group, bool flat
     json_object_set_new(object, flat ? "finding" : "kind", json_text(causes[group->top].kind));
     json_object_set_new(object, flat ? "finding_ns" : "time_ns",
                         json_whole(finding_ns(group, group->top)));
-    json_object_set_new(object, "advice", json_text(causes[group->top].advice));
+    json_object_set_new(object, "advice", json_text(advice_for(group)));
     json_object_set_new(object, "command", json_text(example->command));
     if (flat)
         return example->place ? with_place(object, "site_", example->place) : object;

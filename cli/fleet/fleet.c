@@ -17,7 +17,7 @@ struct member {
     struct group *group;
     struct member *next; /* of the same run */
     uint64_t hits, mismatches;
-    bool lacks_queries;
+    bool lacks_queries, had_snapshot;
 };
 
 struct summing {
@@ -36,8 +36,11 @@ static void *digest(void *context, const struct record *record, const char *path
         .lacks_queries = run_lost_queries(record, path),
     };
     for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++) {
-        member->hits += record->rows[i].hits;
-        member->mismatches += record->rows[i].mismatches;
+        const struct record_row *row = &record->rows[i];
+        member->hits += row->hits;
+        member->mismatches += row->mismatches;
+        member->had_snapshot |= row->flags & ROW_INITIALISES && row->flags & ROW_CACHEABLE &&
+                                strcmp(record->text + row->function, "cuInit") == 0;
     }
     return member;
 }
@@ -134,7 +137,7 @@ static void take_note_of(struct fleet *fleet, const struct member *member)
     fleet->mismatches += member->mismatches;
     fleet->running += strcmp(member->process.state, "running") == 0;
     fleet->cut_short += member->process.ends_early || member->process.lags;
-    if (member->lacks_queries && !fleet->listing.gap)
+    if ((member->lacks_queries || fleet->listing.has_loss) && !fleet->listing.gap)
         fleet->listing.gap = "a process could not make its record";
     for (enum measure cause = SAVED; cause < MEASURES; cause++) {
         const struct member **costliest = &member->group->findings[cause - SAVED].costliest;
@@ -149,6 +152,14 @@ static enum measure top_cause(const struct group *group)
     for (enum measure cause = SAVED; cause < MEASURES; cause++)
         top = finding_ns(group, cause) > finding_ns(group, top) ? cause : top;
     return finding_ns(group, top) > 0 ? top : MEASURES;
+}
+
+const char *advice_for(const struct group *group)
+{
+    const struct member *costliest = group->findings[group->top - SAVED].costliest;
+    if (group->top == STARTING && costliest->process.fits_snapshot && !costliest->had_snapshot)
+        return "use `propcache run --snapshot`";
+    return causes[group->top].advice;
 }
 
 /* The same finding in the report of the group's costliest process. */

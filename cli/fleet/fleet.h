@@ -39,6 +39,9 @@ struct fleet {
 /* Finds the sites of the first groups, up to so many. */
 struct fleet sum_fleet(const struct options *options, size_t with_sites);
 
+/* What to do about the top finding of a group that has one. */
+const char *advice_for(const struct group *group);
+
 static inline double finding_ns(const struct group *group, enum measure cause)
 {
     return group->findings[cause - SAVED].time_ns;

@@ -32,7 +32,7 @@ static const char *describe_top(const struct group *group)
         where = format(", as %s %s", group->top == NVIDIA_SMI ? "from" : "in",
                        quoted(example->command));
     return format("about %s %s%s: %s", duration(finding_ns(group, group->top)),
-                  causes[group->top].doing, where, causes[group->top].advice);
+                  causes[group->top].doing, where, advice_for(group));
 }
 
 static void add_sums(struct sums *to, const struct sums *sums)

@@ -70,17 +70,32 @@ static bool add_entries(struct decoding *decoding, const char *bytes, size_t at,
     return true;
 }
 
+/* The header's strings are written first, so they are a small part of the file. */
+static size_t end_of_header_text(const struct record_header *header)
+{
+    enum { LONGEST_TEXT = 4096 };
+    const record_text texts[] = {
+        header->mode, header->host,    header->command,   header->run,       header->job,
+        header->user, header->program, header->batch_job, header->loss_mark, header->started_by};
+    size_t last = 0;
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        last = texts[i] > last ? texts[i] : last;
+    return lesser(last + LONGEST_TEXT, header->size);
+}
+
 const char *decode_format_2(struct decoding *decoding)
 {
     struct record_header *header = &decoding->record.header;
     if (decoding->file_size < LEAST_HEADER_SIZE || decoding->file_size < header->size)
         return record_is_truncated(decoding->file_size, header->size ?: LEAST_HEADER_SIZE);
-    if (header->header_size < LEAST_HEADER_SIZE || header->header_size > header->size ||
-        !decoding_read(decoding, ENTRY_TEXT, 0, header->size))
+    if (header->header_size < LEAST_HEADER_SIZE || header->header_size > header->size)
         return record_is_damaged;
     size_t known = lesser(header->header_size, sizeof *header);
     memset((char *)header + known, 0, sizeof *header - known);
-    decoding->record.counts[ENTRY_TEXT] = header->size;
+    size_t size = decoding->wants_tables ? header->size : end_of_header_text(header);
+    if (!decoding_read(decoding, ENTRY_TEXT, 0, size))
+        return record_is_damaged;
+    decoding->record.counts[ENTRY_TEXT] = size;
     bool is_sound =
         !decoding->wants_tables || add_entries(decoding, decoding->buffers[ENTRY_TEXT].bytes,
                                                header->header_size, header->size);

@@ -121,11 +121,15 @@ void list_records(struct listing *listing, const struct options *options)
     listing->gap = listing->gap ?: search.gap;
     listing->why_empty = listing->left_out ? "no recorded process finished in that time"
                                            : "no process that records there has made one";
+    /* Marks are never pruned, so one that is older than all that is reported does not count. */
+    int64_t from_ns =
+        age < 0 && listing->records[0] ? listing->records[0]->started_ns : lister.since_ns;
+    listing->has_loss = search.latest_loss && search.latest_loss >= from_ns / 1000000000;
     if (listing->records[0] || listing->left_out)
         return;
     if (lister.unread || search.gap)
         fail("no record in %s could be read", listing->name);
-    if (search.has_loss_mark) {
+    if (listing->has_loss) {
         listing->gap = "a process could not make its record";
         listing->why_empty = "the processes that made some could not record them";
     }

@@ -24,6 +24,7 @@ struct listing {
     const char *name;        /* of the paths, for a sentence */
     const char *left_out;    /* a sentence on what --since did not select, or NULL */
     const char *gap;         /* why queries are missing, or NULL */
+    bool has_loss;           /* a process of some run could not make its record */
     const char *why_empty;   /* should there be no query */
 };
 

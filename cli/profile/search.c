@@ -60,7 +60,8 @@ static void note_gap(struct search *search, const FTSENT *entry)
 static void consider_file(struct search *search, const FTSENT *entry)
 {
     bool is_file = entry->fts_info == FTS_F;
-    search->has_loss_mark |= is_loss_mark(entry->fts_name, is_file);
+    if (is_loss_mark(entry->fts_name, is_file) && entry->fts_statp->st_mtime > search->latest_loss)
+        search->latest_loss = entry->fts_statp->st_mtime;
     if (entry->fts_level == FTS_ROOTLEVEL || is_record_name(entry->fts_name, is_file))
         search->visit(search->context,
                       &(struct found){entry->fts_path, entry->fts_accpath, entry->fts_statp});

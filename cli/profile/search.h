@@ -18,7 +18,7 @@ struct search {
     void *context;
 
     const char *gap;    /* the first directory that could not be read, and why; or NULL */
-    bool has_loss_mark; /* some process could not make its record */
+    time_t latest_loss; /* when a process last could not make its record; or 0 */
 };
 
 /* A path may also be one record, of any name. Each directory is searched once, however it is

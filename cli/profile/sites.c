@@ -224,10 +224,14 @@ static const struct origin **known_origin(struct tracer *tracer, const struct re
         uint64_t position;
     } key[RECORD_FRAMES + RECORD_PYTHON_FRAMES], *step = key;
     for (const struct record_frame *at = stack->frames; at < stack->frames + stack->depth; at++)
-        if (at->module != RECORD_NONE)
+        if (at->module != RECORD_NONE && at > stack->frames && at->module == at[-1].module) {
+            *step = (struct step){step[-1].name, step[-1].version, at->offset}; /* saves hashing */
+            step++;
+        } else if (at->module != RECORD_NONE) {
             *step++ = (struct step){intern(record->text + record->modules[at->module].path),
                                     intern(record->text + record->modules[at->module].build_id),
                                     at->offset};
+        }
     for (uint32_t i = 0; i < stack->python_depth; i++) {
         struct place place = python_place(record, &stack->python[i]);
         *step++ = (struct step){place.function, place.file, place.line};

@@ -9,7 +9,7 @@ _propcache() {
     local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command='' at
     for ((at = 1; at < COMP_CWORD; at++)); do
         case ${COMP_WORDS[at]} in
-        run | profile | verify | compare | report | doctor | snapshot) command=${command:-${COMP_WORDS[at]}} ;;
+        run | profile | verify | compare | report | prune | doctor | snapshot) command=${command:-${COMP_WORDS[at]}} ;;
         --) # the rest is the program's
             if declare -F _command_offset >/dev/null; then
                 _command_offset $((at + 1))
@@ -27,19 +27,23 @@ _propcache() {
     local writes='--format --output' caches='--max-age --skip --hold-nvml --snapshot' options
     case $command in
     compare) options="$writes $caches --runs --" ;;
-    report) options="$writes --top --chains --budget --strict --run" ;;
+    report) options="$writes --top --chains --budget --strict --run --by --since" ;;
+    prune) options='--older-than --dry-run' ;;
     doctor) options=$writes ;;
     snapshot) options="$writes --clear" ;;
     *) options="$writes --top --chains $caches --record --budget --strict --stats --" ;;
     esac
 
     case $previous:$command:$word in
+    --format:report:*) _propcache_offer -W 'table json csv folded prometheus' -- "$word" ;;
     --format:*) _propcache_offer -W 'table json csv folded' -- "$word" ;;
+    --by:*) _propcache_offer -W 'job user program host' -- "$word" ;;
+    --since:* | --older-than:*) _propcache_offer -W '1h 1d 7d 30d' -- "$word" ;;
     --max-age:*) _propcache_offer -W '0 250ms 1s 5m forever' -- "$word" ;;
     --output:* | --top:* | --record:* | --skip:* | --budget:* | --runs:* | --run:*) ;;
-    *::*) _propcache_offer -W 'run profile verify compare report doctor snapshot --help --version' -- "$word" ;;
+    *::*) _propcache_offer -W 'run profile verify compare report prune doctor snapshot --help --version' -- "$word" ;;
     *:*:-*) _propcache_offer -W "$options" -- "$word" ;;
-    *:report:* | *:doctor:* | *:snapshot:*) ;;
+    *:report:* | *:prune:* | *:doctor:* | *:snapshot:*) ;;
     *) _propcache_offer -c -- "$word" ;;
     esac
 }

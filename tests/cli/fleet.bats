@@ -92,6 +92,16 @@ cached() {
     holds '.groups[1].finding == null'
 }
 
+@test "the snapshot is advised where it can hold what was asked, and is not on yet" {
+    local start=(row function=cuInit count=1 time_ns=5e9)
+    forge a host=fits "${start[@]}" flags=4
+    forge b host=on "${start[@]}" flags=5
+    forge c host=reads "${start[@]}" flags=4 row function=cuMemGetInfo_v2 count=1
+    json report records --by host
+    holds 'all(.groups[]; .finding.kind == "driver_starts")'
+    holds '[.groups[] | select(.finding.advice | contains("--snapshot")).host] == ["fits"]'
+}
+
 @test "a real program's finding has its line, under its user, job and name" {
     for job in 7 8; do
         SLURM_JOB_ID=$job propcache profile --record "records/$job" -- "$SHARED" properties
@@ -131,6 +141,20 @@ cached() {
     forge empty mode=verify row function=query count=1 mismatches=1
     propcache report records --by host
     [[ $status == 1 && $output == *"verify found 1 wrong answer"* ]]
+}
+
+@test "a run that left only the mark of its loss is missed, while records of that time remain" {
+    profiled a 1 "started_ns=$((EPOCHSECONDS - 9000))e9" "seen_ns=$((EPOCHSECONDS - 10))e9"
+    local mark=records/full/.unrecorded-0123456789abcdef.propcache
+    mkdir records/full && ln -s "No space left on device" $mark
+    touch --no-dereference --date '2 hours ago' $mark
+    json report records --by job
+    holds '.missed == "a process could not make its record"'
+    json report records --by job --since 1h
+    holds '.missed == null'
+    touch --no-dereference --date '3 hours ago' $mark
+    json report records --by job
+    holds '.missed == null'
 }
 
 @test "with no record the sums are empty, in every format" {

@@ -19,13 +19,14 @@ options() {
     [[ $(offered r) == "run report" ]]
     [[ $(offered compare --r) == --runs ]]
     [[ $(offered profile --format j) == json ]]
+    [[ $(offered report --format p) == prometheus && $(offered report --by u) == user ]]
     [[ $(offered profile --format = c) == csv ]]
     contains "$(offered run -- basenam)" basename
     [[ -z $(offered run -- ./app --form) ]]
 }
 
 @test "completion offers every option of --help" {
-    all="$(offered -) $(offered run -) $(offered compare -) $(offered report -) $(offered snapshot -) --usage "
+    all="$(offered -) $(offered run -) $(offered compare -) $(offered report -) $(offered prune -) $(offered snapshot -) --usage "
     for option in $(options); do
         contains "$all" "$option "
     done
