@@ -17,7 +17,7 @@ struct member {
     struct group *group;
     struct member *next; /* of the same run */
     uint64_t hits, mismatches;
-    bool lacks_queries, had_snapshot;
+    bool lacks_queries, had_snapshot, held_nvml;
 };
 
 struct summing {
@@ -39,8 +39,10 @@ static void *digest(void *context, const struct record *record, const char *path
         const struct record_row *row = &record->rows[i];
         member->hits += row->hits;
         member->mismatches += row->mismatches;
-        member->had_snapshot |= row->flags & ROW_INITIALISES && row->flags & ROW_CACHEABLE &&
-                                strcmp(record->text + row->function, "cuInit") == 0;
+        if (row->flags & ROW_INITIALISES && row->flags & ROW_CACHEABLE) {
+            member->had_snapshot |= strcmp(record->text + row->function, "cuInit") == 0;
+            member->held_nvml |= starts_with(record->text + row->function, "nvml");
+        }
     }
     return member;
 }
@@ -159,6 +161,11 @@ const char *advice_for(const struct group *group)
     const struct member *costliest = group->findings[group->top - SAVED].costliest;
     if (group->top == STARTING && costliest->process.fits_snapshot && !costliest->had_snapshot)
         return "use `propcache run --snapshot`";
+    if (group->top == RESTARTING && costliest->held_nvml)
+        return "initialise it once";
+    if (group->top == SAVED)
+        return format("use `propcache run%s%s`", costliest->held_nvml ? " --hold-nvml" : "",
+                      costliest->had_snapshot ? " --snapshot" : "");
     return causes[group->top].advice;
 }
 

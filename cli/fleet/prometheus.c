@@ -12,13 +12,13 @@
 static const struct metric {
     const char *name;
     size_t offset;
-    enum { NUMBER, SECONDS } unit;
+    enum { WHOLE, SECONDS } unit;
     const char *help;
 } metrics[] = {
-    {"runs", SUM(runs), NUMBER, "Recorded runs."},
-    {"processes", SUM(processes), NUMBER, "Recorded processes."},
-    {"calls", SUM(count), NUMBER, "Queries that the programs made."},
-    {"hits", SUM(hits), NUMBER, "Queries that the cache answered."},
+    {"runs", SUM(runs), WHOLE, "Recorded runs."},
+    {"processes", SUM(processes), WHOLE, "Recorded processes."},
+    {"calls", SUM(count), WHOLE, "Queries that the programs made."},
+    {"hits", SUM(hits), WHOLE, "Queries that the cache answered."},
     {"wall_seconds", SUM(wall_ns), SECONDS, "Wall time of the runs."},
     {"query_seconds", SUM(time_ns), SECONDS, "Time in queries; that of cheap calls is sampled."},
     {"estimated_saved_seconds", SUM(saved_ns), SECONDS,

@@ -102,6 +102,13 @@ cached() {
     holds '[.groups[] | select(.finding.advice | contains("--snapshot")).host] == ["fits"]'
 }
 
+@test "the advice allows for a run with --hold-nvml" {
+    forge a host=held nvml_restarts=9 nvml_restart_ns=6e9 row function=nvmlInit_v2 flags=5 count=10 time_ns=6e9
+    forge b host=tried row function=nvmlInit_v2 flags=5 count=10 time_ns=5e9 saved_ns=4e9
+    json report records --by host
+    holds '[.groups[].finding.advice] == ["initialise it once", "use `propcache run --hold-nvml`"]'
+}
+
 @test "a real program's finding has its line, under its user, job and name" {
     for job in 7 8; do
         SLURM_JOB_ID=$job propcache profile --record "records/$job" -- "$SHARED" properties
