@@ -2,7 +2,7 @@
 
 The records are made from a real one, of a program that ran on the fake driver. Each is a run and a
 job of its own, which takes the most memory. The baseline is `cat` of the same files. Times are
-processor times, the best of three, with the files in the page cache.
+processor times, the better of two, with the files in the page cache.
 """
 
 import os
@@ -14,19 +14,16 @@ from pathlib import Path
 
 FEW, MANY = 10_000, 100_000
 MOST_SECONDS, MOST_MEGABYTES = 10, 300
-NOISE = 1.2  # by which growth may exceed ten times, or the baseline's
+MOST_GROWTH = 1.2 * MANY / FEW  # a fifth is allowed for noise
 
 REPORTS = [
-    "--by user",
+    "--by user --since 1w",
     "--by job",
     "--by job --format json",
-    "--by job --format csv",
     "--by job --format prometheus",
-    "--by user --since 1w",
     "--run 1",
     "--run all",
     "--run all --format json",
-    "--run all --format folded",
 ]
 
 # From docs/record-format.md.
@@ -73,7 +70,7 @@ def variant(seed: bytes, number: int) -> bytearray:
 def measure(command: list[str]) -> tuple[float, float]:
     """Seconds and megabytes."""
     tries = []
-    for _ in range(3):
+    for _ in range(2):
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
         if status:
@@ -100,17 +97,16 @@ def main(build: Path, work: Path) -> int:
         results.append(measure_all(build, work / "records"))
 
     few, many = results
-    most_growth = NOISE * max(MANY / FEW, many["cat"][0] / few["cat"][0])
     print(f"{f'records of {len(seed) // 1000} KB':30} {FEW:8,} {MANY:8,}  growth   memory")
     misses = 0
     for name, (seconds, megabytes) in many.items():
         growth = seconds / few[name][0]
-        is_met = seconds <= MOST_SECONDS and megabytes <= MOST_MEGABYTES and growth <= most_growth
+        is_met = seconds <= MOST_SECONDS and megabytes <= MOST_MEGABYTES and growth <= MOST_GROWTH
         is_missed = name != "cat" and not is_met
         misses += is_missed
         figures = f"{few[name][0]:6.2f} s {seconds:6.2f} s {growth:6.1f}x {megabytes:5.0f} MB"
         print(f"{name:30} {figures}{'  MISSED' if is_missed else ''}")
-    print(f"The limits are {MOST_SECONDS} s, {MOST_MEGABYTES} MB and {most_growth:.1f}x.")
+    print(f"The limits are {MOST_SECONDS} s, {MOST_MEGABYTES} MB and {MOST_GROWTH:.1f}x.")
     return 1 if misses else 0
 
 

@@ -18,7 +18,7 @@ static enum topic topic_of(const struct record *record, const struct record_row 
         return starts_with(name, "nvml") ? NVML_START
                : strstr(name, "Ctx")     ? CONTEXT
                                          : DRIVER_START;
-    enum function function = function_named(name);
+    enum function function = *name == 'n' ? function_named(name) : FUNCTION_COUNT; /* NVML's */
     if (function != FUNCTION_COUNT && function_rows[function].flags & HOLD_SPARES)
         return NVML_SESSION;
     if (row->flags & ROW_CACHEABLE)
@@ -127,12 +127,15 @@ static void add_threads(struct process *process, const struct record *record, do
         measure_row(process, record, row, part);
         process->count += row->count;
         for (enum measure measure = 0; measure < MEASURES; measure++)
-            process->ns[measure] = fmax(process->ns[measure], ns[measure] += part[measure]);
+            ns[measure] += part[measure];
         unsaved_ns = fmax(unsaved_ns, ns[SPENT] - ns[SAVED]);
         if (restart_ns > 0 && !was_caching(record) &&
             (topic_of(record, row) == NVML_START || topic_of(record, row) == NVML_SESSION))
             held_ns += part[SAVED];
     }
+    for (double **ns = map_values(&threads, NULL); *ns; ns++)
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            process->ns[measure] = fmax(process->ns[measure], (*ns)[measure]);
     /* Nor can it end before the thread with the most left to do, such as starting the driver. */
     if (record->header.exited && !was_caching(record))
         process->ns[SAVED] = fmin(process->ns[SAVED], fmax(0, life_of(process) - unsaved_ns));

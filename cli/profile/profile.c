@@ -78,9 +78,9 @@ static void attribute_to(struct query *query, const struct origin *origin, uint6
     route->origin = origin;
     add_cost(&route->cost, count, time_ns);
     add_cost(&query->latest.attributed, count, time_ns);
-    for (enum measure measure = 0; measure < MEASURES && time_ns > 0; measure++)
-        site->ns[measure] +=
-            query->latest.ns[measure] * time_ns / fmax(query->latest.all.time_ns, time_ns);
+    double share = time_ns > 0 ? time_ns / fmax(query->latest.all.time_ns, time_ns) : 0;
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        site->ns[measure] += query->latest.ns[measure] * share;
     if (origin->folded) {
         struct folded_stack *stack =
             map_at(&query->stack_map, &origin->folded, sizeof origin->folded, sizeof *stack);
