@@ -108,10 +108,10 @@ NO_SUCH_PID=5000000
     mkfifo records/pipe.propcache
     ln -s ../outside records/directory
     ln -s ../outside/saved.propcache records/link.propcache
-    ln -s full records/.unrecorded-0123456789abcdef.propcache
+    ln -s full records/unrecorded-0123456789abcdef.propcache
     propcache prune --older-than 1d records records/link.propcache records/text.propcache
     [[ $status == 0 && $output == "Removed 0 records."* && -f outside/saved.propcache ]]
-    left {elsewhere,newer,damaged,text,empty,pipe,link,.unrecorded-0123456789abcdef}.propcache \
+    left {elsewhere,newer,damaged,text,empty,pipe,link,unrecorded-0123456789abcdef}.propcache \
         saved.bak directory
 }
 

@@ -152,7 +152,7 @@ cached() {
 
 @test "a run that left only the mark of its loss is missed, while records of that time remain" {
     profiled a 1 "started_ns=$((EPOCHSECONDS - 9000))e9" "seen_ns=$((EPOCHSECONDS - 10))e9"
-    local mark=records/full/.unrecorded-0123456789abcdef.propcache
+    local mark=records/full/unrecorded-0123456789abcdef.propcache
     mkdir records/full && ln -s "No space left on device" $mark
     touch --no-dereference --date '2 hours ago' $mark
     json report records --by job
