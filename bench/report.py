@@ -97,16 +97,17 @@ def main(build: Path, work: Path) -> int:
         results.append(measure_all(build, work / "records"))
 
     few, many = results
+    most_growth = max(MOST_GROWTH, many["cat"][0] / few["cat"][0])  # the machine's own
     print(f"{f'records of {len(seed) // 1000} KB':30} {FEW:8,} {MANY:8,}  growth   memory")
     misses = 0
     for name, (seconds, megabytes) in many.items():
         growth = seconds / few[name][0]
-        is_met = seconds <= MOST_SECONDS and megabytes <= MOST_MEGABYTES and growth <= MOST_GROWTH
+        is_met = seconds <= MOST_SECONDS and megabytes <= MOST_MEGABYTES and growth <= most_growth
         is_missed = name != "cat" and not is_met
         misses += is_missed
         figures = f"{few[name][0]:6.2f} s {seconds:6.2f} s {growth:6.1f}x {megabytes:5.0f} MB"
         print(f"{name:30} {figures}{'  MISSED' if is_missed else ''}")
-    print(f"The limits are {MOST_SECONDS} s, {MOST_MEGABYTES} MB and {MOST_GROWTH:.1f}x.")
+    print(f"The limits are {MOST_SECONDS} s, {MOST_MEGABYTES} MB and {most_growth:.1f}x.")
     return 1 if misses else 0
 
 
