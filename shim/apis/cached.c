@@ -3,6 +3,7 @@
 #include "calls.h"
 #include "engine/query.h"
 #include "hook.h"
+#include "subject.h"
 
 /* With the arguments that a row does not have set to 0, the compiler need not keep them. */
 INLINE word argument(const struct row *row, unsigned index, word value)
@@ -37,22 +38,33 @@ INLINE int try_hit(const struct row *row, const word *with, void *real, hook *fi
     return finish(with[0], with[1], with[2], with[3], (word)answer, real);
 }
 
+/* Every call comes this way while recording, so it too is compiled for its row. */
+INLINE int take_slow_path(const struct row *row, enum function function, const word *with,
+                          void *real)
+{
+    struct query query;
+    query_read(&query, row, real, with);
+    struct subject subject = subject_by_row(row, function, real, with);
+    return call_cached(&query, &subject);
+}
+
 #define PARAMETERS word a, word b, word c, word d, word e, void *real
-#define HOOK_CACHE(name, its_hook, lifetime, ...)                                            \
-    static const struct row row_##name = {0, 0, API, lifetime, {__VA_ARGS__}};               \
-    NOINLINE int miss_##name(PARAMETERS)                                                     \
-    {                                                                                        \
-        return call_cached(FN_##name, real, (word[ARGUMENT_LIMIT]){ARGUMENTS(&row_##name)}); \
-    }                                                                                        \
-    NOINLINE int finish_##name(PARAMETERS)                                                   \
-    {                                                                                        \
-        return finish_hit(&row_##name, (word[]){ARGUMENTS(&row_##name)}, real, (void *)e,    \
-                          miss_##name);                                                      \
-    }                                                                                        \
-    int its_hook(PARAMETERS)                                                                 \
-    {                                                                                        \
-        return try_hit(&row_##name, (word[]){ARGUMENTS(&row_##name)}, real, finish_##name,   \
-                       miss_##name);                                                         \
+#define HOOK_CACHE(name, its_hook, lifetime, ...)                                          \
+    static const struct row row_##name = {0, 0, API, lifetime, {__VA_ARGS__}};             \
+    NOINLINE int miss_##name(PARAMETERS)                                                   \
+    {                                                                                      \
+        return take_slow_path(&row_##name, FN_##name,                                      \
+                              (word[ARGUMENT_LIMIT]){ARGUMENTS(&row_##name)}, real);       \
+    }                                                                                      \
+    NOINLINE int finish_##name(PARAMETERS)                                                 \
+    {                                                                                      \
+        return finish_hit(&row_##name, (word[]){ARGUMENTS(&row_##name)}, real, (void *)e,  \
+                          miss_##name);                                                    \
+    }                                                                                      \
+    int its_hook(PARAMETERS)                                                               \
+    {                                                                                      \
+        return try_hit(&row_##name, (word[]){ARGUMENTS(&row_##name)}, real, finish_##name, \
+                       miss_##name);                                                       \
     }
 #define HOOK_HOOK(...)
 #define HOOK_FORWARD(...)

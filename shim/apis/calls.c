@@ -4,6 +4,7 @@
 #include "mps.h"
 #include "nvml.h"
 #include "opencl.h"
+#include "subject.h"
 
 static atomic_bool session_is_open[API_COUNT];
 
@@ -30,7 +31,7 @@ static bool may_keep(const struct query *query)
     }
 }
 
-static int device_number(const struct subject *subject)
+int subject_device_number(const struct subject *subject)
 {
     switch (function_rows[subject->function].api) {
     case OPENCL:
@@ -44,27 +45,12 @@ static int device_number(const struct subject *subject)
 
 INLINE struct subject subject_of(enum function function, void *real, const word *arguments)
 {
-    struct subject subject = {function, .real = real, .device = NO_DEVICE};
-    const struct parameter *parameters = function_rows[function].parameters;
-    for (unsigned i = PARAMETER_LIMIT; i-- > 0;) {
-        bool is_handle = parameters[i].size == sizeof(word);
-        if (parameters[i].role == IS_DEVICE) {
-            subject.device = is_handle ? arguments[i] : (uint32_t)arguments[i];
-            subject.number_of_handle = is_handle ? device_number : NULL;
-        } else if (parameters[i].role == IS_KEY) {
-            subject.attribute = arguments[i];
-            subject.key = &parameters[i];
-        }
-    }
-    return subject;
+    return subject_by_row(&function_rows[function], function, real, arguments);
 }
 
-int call_cached(enum function function, void *real, const word *arguments)
+int call_cached(const struct query *query, const struct subject *subject)
 {
-    struct query query;
-    query_read(&query, &function_rows[function], real, arguments);
-    struct subject subject = subject_of(function, real, arguments);
-    return miss(&query, &subject, may_keep);
+    return miss(query, subject, may_keep);
 }
 
 static int call_watched(const struct row *row, void *real, const word *arguments)

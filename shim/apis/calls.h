@@ -3,12 +3,13 @@
 
 #include "common/functions.h"
 
-/* These take ARGUMENT_LIMIT arguments, and return the call's status. */
+/* For a CACHED row. Returns the call's status, as the next two do. */
+struct query;
+struct subject;
+int call_cached(const struct query *query, const struct subject *subject);
 
-/* For a CACHED row. */
-int call_cached(enum function function, void *real, const word *arguments);
-
-/* For any other: makes the real call, times it, and ends what its row says. */
+/* For any other, with ARGUMENT_LIMIT arguments: makes the real call, times it, and ends what its
+ * row says. */
 int call_observed(enum function function, void *real, const word *arguments);
 
 /* For one whose status is known beforehand, and which has no other effect that the program needs.

@@ -149,7 +149,14 @@ NOINLINE int fetch_in_turn(struct miss *miss)
     return status;
 }
 
-INLINE int serve(struct miss *miss, enum function function)
+INLINE int profile_repeat(struct miss *miss)
+{
+    miss->timing.repeat = true;
+    timing_before_real(&miss->timing);
+    return timing_after_real(&miss->timing, forward(miss->query));
+}
+
+NOINLINE int serve(struct miss *miss, enum function function)
 {
     const struct query *query = miss->query;
     miss->generation = store_generation(query->row->api);
@@ -166,15 +173,26 @@ INLINE int serve(struct miss *miss, enum function function)
     miss->timing.repeat = miss->answer && answer_is_good(query, miss->answer);
     if (!miss->timing.repeat)
         return fetch_in_turn(miss);
-    if (settings.mode != MODE_PROFILE)
-        return fetch(miss);
-    timing_before_real(&miss->timing);
-    return timing_after_real(&miss->timing, forward(query));
+    return settings.mode == MODE_PROFILE ? profile_repeat(miss) : fetch(miss);
+}
+
+/* As for a hit, a good answer shows that the settings allow it. */
+INLINE bool is_repeat_while_recording(struct miss *miss)
+{
+    const struct query *query = miss->query;
+    if (load_acquire(&slow_reasons) != SLOW_RECORDING || !query->is_keepable)
+        return false;
+    miss->answer = store_find(query->key);
+    return miss->answer && answer_is_good(query, miss->answer);
 }
 
 int miss(const struct query *query, const struct subject *subject, keep_test *may_keep)
 {
-    struct miss miss = {query, may_keep};
+    struct miss miss; /* not zeroed, as every recorded call comes here */
+    miss.query = query;
+    miss.may_keep = may_keep;
     timing_begin(&miss.timing, subject);
-    return timing_end(&miss.timing, serve(&miss, subject->function));
+    bool is_quick = settings.mode == MODE_PROFILE && is_repeat_while_recording(&miss);
+    return timing_end(&miss.timing,
+                      is_quick ? profile_repeat(&miss) : serve(&miss, subject->function));
 }
