@@ -83,7 +83,7 @@ static void write_table(const struct output *output, struct probe **probes,
     if (absent)
         write_line(output, DIM, format("Not found: %s.", absent));
     if (!find_library())
-        write_line(output, RED, "libpropcache.so is neither beside the command nor in ../lib.");
+        write_line(output, RED, format("propcache %s.", missing_library));
     write_line(output, BOLD, on_machine(probes));
     if (!program)
         return;

@@ -14,6 +14,9 @@
 #define LIBRARY "libpropcache.so"
 #define RUN_PREFIX "propcache-"
 
+const char missing_library[] =
+    "cannot find " LIBRARY " beside the command, nor in ../lib or ../lib64 from there";
+
 const char *find_library(void)
 {
     char self[PATH_MAX], library[PATH_MAX];
@@ -47,7 +50,7 @@ void add_to_preloads(void)
 {
     const char *library = find_library();
     if (!library)
-        fail("cannot find " LIBRARY " beside the command, nor in ../lib from there");
+        fail("%s", missing_library);
     /* The loader splits LD_PRELOAD at spaces and colons, and its search path at ; and colons. */
     if (!strpbrk(library, " :")) {
         prepend("LD_PRELOAD", library);

@@ -5,6 +5,7 @@
 
 /* Beside the command, or in ../lib or ../lib64 from there; NULL if it is in none of them. */
 const char *find_library(void);
+extern const char missing_library[]; /* what to say then */
 
 /* Puts the library and the mode into the environment. Exits if any setting there is bad. */
 struct settings preload_library(enum mode mode);

@@ -125,6 +125,16 @@ install_in() {
     PROPCACHE=a:b/bin/propcache refuses "cannot find libpropcache.so" run true
 }
 
+@test "the messages about a missing library name every place that was searched" {
+    install_in tree
+    rm tree/lib/*
+    for command in "run true" doctor; do
+        # shellcheck disable=SC2086 # the command has two words
+        plain LD_LIBRARY_PATH="$FAKES/opencl:$FAKES" tree/bin/propcache $command
+        contains "$output$stderr" "beside the command, nor in ../lib or ../lib64"
+    done
+}
+
 @test "the command needs no library but glibc's" {
     run -0 readelf --dynamic "$PROPCACHE"
     contains "$output" libc.so.6
