@@ -41,10 +41,10 @@ static const char *on_budget(struct verdict *verdict, const struct fleet *fleet)
     verdict->over_budget = over > 0;
     if (!worst)
         return "Nothing was checked.";
-    return format("%s of %s %s over the budget of %g%%. Queries take the most in %s: %s of the "
-                  "wall time.",
+    return format("%s of %s %s over the budget of %g%%. Queries take the most in the row %s: "
+                  "%s of the wall time.",
                   grouped(over), counted(fleet->group_count, "row"), over == 1 ? "is" : "are",
-                  100 * verdict->budget, group_name(fleet, worst),
+                  100 * verdict->budget, quoted(group_name(fleet, worst)),
                   percent(avoidable_share(&worst->sums)));
 }
 

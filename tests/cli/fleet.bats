@@ -138,7 +138,7 @@ cached() {
     profiled b 0.3 host=bad
     propcache report records --by host --budget 2.5%
     ((status == 1))
-    contains "$output" "1 of 2 rows is over the budget of 2.5%. Queries take the most in bad: 3.0%"
+    contains "$output" "1 of 2 rows is over the budget of 2.5%. Queries take the most in the row \`bad\`: 3.0%"
     propcache report records --by host --budget 4%
     ((status == 0))
     : >records/empty.propcache
