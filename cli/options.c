@@ -75,7 +75,7 @@ static const struct argp_option option_table[] = {
     {"strict", STRICT, NULL, 0, "exit 125 if no query was seen, or some may be missed", 0},
     {"stats", STATS, NULL, 0, "run: report when the program ends", 0},
     {"runs", RUNS, "N", 0, "compare: runs of each kind (5)", 0},
-    {"by", BY, "WHAT", 0, "report: sum all runs by job, user, program or host", 0},
+    {"by", BY, "WHAT", 0, "report: sum runs by job, user, program or host", 0},
     {"since", SINCE, "TIME", 0, "report: processes that finished in the last TIME", 0},
     {"older-than", OLDER_THAN, "TIME", 0, "prune: processes that finished over TIME ago", 0},
     {"dry-run", DRY_RUN, NULL, 0, "prune: list the records, and remove none", 0},

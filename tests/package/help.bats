@@ -40,3 +40,8 @@ options() {
         contains "$output" "$word"
     done
 }
+
+@test "--help has no line of spaces alone" {
+    plain COLUMNS=80 "$PROPCACHE" --help
+    run -1 grep -n '^  *$' <<<"$output"
+}
