@@ -22,14 +22,6 @@ const char *unread_record(const char *path)
     return format("the record %s cannot be read", basename(path));
 }
 
-static bool is_new_file(struct lister *lister, const struct stat *status)
-{
-    const uint64_t key[] = {status->st_dev, status->st_ino};
-    size_t known = map_size(&lister->files);
-    map_at(&lister->files, key, sizeof key, 0);
-    return map_size(&lister->files) > known;
-}
-
 static bool is_selected(struct lister *lister, const struct record *record, const char *path)
 {
     if (lister->since_ns < 0)
@@ -55,7 +47,7 @@ static void add_file(void *context, const struct found *file)
 {
     struct lister *lister = context;
     struct listing *listing = lister->listing;
-    if (!is_new_file(lister, file->status))
+    if (!is_first_visit(&lister->files, file->status))
         return;
     const struct record *record =
         read_record(file->path, listing->digest ? WHOLE_RECORD : HEADER_AND_TEXT);

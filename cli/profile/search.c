@@ -21,12 +21,12 @@ bool is_record_name(const char *name, bool is_file)
     return fnmatch("*" RECORD_SUFFIX, name, 0) == 0 && !is_loss_mark(name, is_file);
 }
 
-static bool is_first_visit(struct map *directories, const struct stat *status)
+bool is_first_visit(struct map *visited, const struct stat *status)
 {
     const uint64_t key[] = {status->st_dev, status->st_ino};
-    size_t known = map_size(directories);
-    map_at(directories, key, sizeof key, 0);
-    return map_size(directories) > known;
+    size_t known = map_size(visited);
+    map_at(visited, key, sizeof key, 0);
+    return map_size(visited) > known;
 }
 
 /* A link to `..` or to `/` is a loop, and on its way round it passes all of the neighbours. */

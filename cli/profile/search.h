@@ -1,6 +1,8 @@
 /* Finds the files that are named like records, in directories within directories. */
 #pragma once
 
+#include "base/memory.h"
+
 #include <stdbool.h>
 #include <sys/stat.h>
 
@@ -27,3 +29,6 @@ void search_paths(struct search *search, char *const paths[]);
 
 /* `is_file` is false of a link. */
 bool is_record_name(const char *name, bool is_file);
+
+/* Adds the file or directory to `visited`, whatever path led to it. */
+bool is_first_visit(struct map *visited, const struct stat *status);

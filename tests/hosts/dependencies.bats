@@ -2,16 +2,7 @@
 # Which library a reference belongs to, when it is needed under another name than it was loaded by.
 # shellcheck disable=SC2030,SC2031,SC2154 # Bats and host.bash set the variables
 
-load host
-
-PATH=$HOSTS/names:$PATH
-LD_LIBRARY_PATH+=:$HOSTS/names
-FILLED=$'constructor: NULL\nvariables: 0 132 -1, table 1 1'
-BORROWED=$FILLED$'\nborrowed: 0 132 -1'
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-}
+load names
 
 # needing NAME SOURCE [FLAG]: builds ./user.so, which needs a library of that name.
 needing() {

@@ -2,16 +2,7 @@
 # Programs and libraries that use the name of an intercepted function for something of their own.
 # shellcheck disable=SC2030,SC2031,SC2154 # Bats and host.bash set the variables
 
-load host
-
-PATH=$HOSTS/names:$PATH
-LD_LIBRARY_PATH+=:$HOSTS/names
-FILLED=$'constructor: NULL\nvariables: 0 132 -1, table 1 1'
-BORROWED=$FILLED$'\nborrowed: 0 132 -1'
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-}
+load names
 
 @test "a late library's variables stay its own, and the calls through them are cached" {
     for library in variables.so variables-sysv.so; do
