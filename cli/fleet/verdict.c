@@ -31,16 +31,14 @@ static const char *on_savings(const struct sums *total)
 
 static const char *on_budget(struct verdict *verdict, const struct fleet *fleet)
 {
-    const struct group *worst = NULL;
+    const struct group *worst = fleet->groups[0];
     size_t over = 0;
     for (struct group **group = fleet->groups; *group; group++) {
         double share = avoidable_share(&(*group)->sums);
         over += share > verdict->budget;
-        worst = !worst || share > avoidable_share(&worst->sums) ? *group : worst;
+        worst = share > avoidable_share(&worst->sums) ? *group : worst;
     }
     verdict->over_budget = over > 0;
-    if (!worst)
-        return "Nothing was checked.";
     return format("%s of %s %s over the budget of %g%%. Queries take the most in the row %s: "
                   "%s of the wall time.",
                   grouped(over), counted(fleet->group_count, "row"), over == 1 ? "is" : "are",
@@ -64,8 +62,10 @@ struct verdict judge_fleet(const struct fleet *fleet, double budget, enum check 
     if (fleet->mismatches)
         *note++ = format("Caching is not safe in all runs: verify found %s.",
                          counted(fleet->mismatches, "wrong answer"));
-    if (budget >= 0)
+    if (budget >= 0 && fleet->groups[0])
         *note = on_budget(&verdict, fleet);
+    else if (check && !fleet->total.count)
+        *note = "Nothing was checked.";
     verdict.sentence = fleet->total.count ? on_savings(&fleet->total)
                                           : format("No query was seen: %s.", listing->why_empty);
     verdict.failed = verdict.over_budget || fleet->mismatches;

@@ -68,7 +68,7 @@ struct verdict judge(const struct profile *profile, double budget)
             *note++ = found->sentence;
     if (verdict.findings && (verdict.on_loop = after_start_up(profile)))
         *note++ = verdict.on_loop;
-    if (budget >= 0)
+    if (budget >= 0 && profile->queries[0])
         *note =
             format("Queries take %s of the wall time, %s the budget of %g%%.",
                    percent(verdict.share), verdict.over_budget ? "over" : "within", 100 * budget);

@@ -200,3 +200,12 @@ cached() {
     refuses "--by does not apply to profile" profile --by job true
     refuses "a format of report alone" profile --format prometheus true
 }
+
+@test "a check of no records says that nothing was checked, and not that the budget was met" {
+    for options in "--budget 2%" --strict "--by user --budget 2%" "--by user --strict"; do
+        # shellcheck disable=SC2086 # several words
+        propcache report $options records
+        contains "$output" "Nothing was checked."
+        lacks "$output" "within the budget"
+    done
+}
