@@ -75,7 +75,7 @@ def calls_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
         y, cached, plain = first + LINE * index, x(row[LIBRARY]), x(row[PLAIN])
         (low, faster), (high, slower) = sorted([(cached, LIBRARY), (plain, PLAIN)])
         shapes += [
-            text(MARGIN, y, row.name, "ink"),
+            text(MARGIN, y, row.label or row.name, "ink"),
             line([(cached, y), (plain, y)], "rival", 2),
             *(dot(plain, y, "plain", 5.5), dot(cached, y, "library", 5)),
             text(low - 9, y, amount(row[faster], "ns"), styles[faster], "end"),

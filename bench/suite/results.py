@@ -26,6 +26,7 @@ class Row:
     unit: str = "ns"
     simulated: bool = False
     chart: str = ""  # the panel of the chart that shows it
+    label: str = ""  # there, if the name needs its table's title
 
     def __getitem__(self, contender: str) -> float:
         return statistics.median(self.samples[contender])

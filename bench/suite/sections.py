@@ -293,7 +293,7 @@ def mpi(session: Session) -> None:
     bounds = {"latency": 1.15, "one of 64 streamed": 1.4, "allreduce": 1.6}
     for row in session.take_turns(works, repeats=5):
         work, buffer = row.name.split(", ")
-        row.chart = "calls" if buffer == "heap" else ""
+        row.chart, row.label = "calls" if buffer == "heap" else "", f"MPI's {row.name}"
         if buffer != "mapped":
             name = f"MPI's {row.name}: beside no CUDA support"
             session.at_most(bounds[work], name, row.ratio(LIBRARY, NO_CUDA))
@@ -364,7 +364,7 @@ def snapshot(session: Session) -> None:
         program = "check/short-shared-13"
         row = compare("shared 13: count and properties", [program, "ask"])
         session.at_least(10, f"{row.name}: speed-up", row.speedup)
-        row.chart = "calls"
+        row.chart, row.label = "calls", "A whole process, from a snapshot"
         # A whole process varies by more than the target, and all of the snapshot's work is here.
         row = compare("shared 13: the first call alone", [program, "time"])
         session.at_most(2e6, "Added to a program that goes on to use the GPU", row[LIBRARY], "ns")
