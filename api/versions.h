@@ -13,3 +13,5 @@
 #define CNRT_VERSIONS(V, ...)
 #define NVML_VERSIONS(V, ...)
 // clang-format on
+
+#define CUDA_DRIVER_LIBRARY "libcuda.so.1"

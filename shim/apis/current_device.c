@@ -4,7 +4,6 @@
 #include "hook.h"
 #include "loader/binding.h"
 #include "loader/exit.h"
-#include "mps.h"
 
 typedef int device_getter(int *device);
 typedef int context_getter(void **context);

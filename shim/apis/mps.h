@@ -3,8 +3,6 @@
 
 #include "engine/query.h"
 
-#define CUDA_DRIVER_LIBRARY "libcuda.so.1"
-
 /* Whether this query's answer holds that number, on a device that is under MPS. */
 bool mps_can_change(const struct query *query);
 

@@ -3,7 +3,6 @@
  * Sanitizers and allocators call dlsym while they start, before any constructor. So the way of an
  * unrelated name is not instrumented, and calls nothing that they could have replaced. */
 #include "apis/hold.h"
-#include "apis/mps.h"
 #include "entry.h"
 #include "guards.h"
 #include "loader/loads.h"

@@ -1,7 +1,6 @@
 /* Sanitizers call dlsym while they start, so this is not instrumented. */
 #include "guards.h"
 
-#include "apis/mps.h"
 #include "entry.h"
 #include "loader/imports.h"
 #include "loader/loads.h"

@@ -1,6 +1,5 @@
 #include "answers.h"
 
-#include "apis/mps.h"
 #include "base/lock.h"
 #include "base/sanitizer.h"
 #include "disk.h"
