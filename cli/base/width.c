@@ -125,6 +125,8 @@ static const char *line_end(const char *text, const char *start, int width)
 {
     const char *limit = beyond(start, width), *first_word = start + strspn(start, " ");
     const char *space = NULL, *in_path = NULL;
+    if (limit == start && *limit)
+        step(&limit);
     for (const char *end = limit; *limit && end > first_word; end--) {
         if (*end == ' ' && is_good_break(text, end))
             return end;

@@ -68,7 +68,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         profile_add(&profile, record, path);
         profile_finish(&profile, 0);
         for (enum format kind = TABLE; kind <= FOLDED; kind++) {
-            struct output output = {fopen("/dev/null", "w"), "/dev/null", kind, true};
+            struct output output = {fopen("/dev/null", "w"), "/dev/null", kind, true,
+                                    .width = (int)(size % 100)};
             write_report(&output, &profile, 0.02);
         }
     }
