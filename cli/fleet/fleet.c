@@ -140,7 +140,7 @@ static void take_note_of(struct fleet *fleet, const struct member *member)
     fleet->running += strcmp(member->process.state, "running") == 0;
     fleet->cut_short += member->process.ends_early || member->process.lags;
     if ((member->lacks_queries || fleet->listing.has_loss) && !fleet->listing.gap)
-        fleet->listing.gap = "a process could not make its record";
+        fleet->listing.gap = GAP_OF_LOST_RECORD;
     for (enum measure cause = SAVED; cause < MEASURES; cause++) {
         const struct member **costliest = &member->group->findings[cause - SAVED].costliest;
         if (!*costliest || cost_of(member, cause) > cost_of(*costliest, cause))

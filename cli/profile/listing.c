@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "profile/liveness.h"
+#include "profile/profile.h"
 #include "profile/search.h"
 
 #include <errno.h>
@@ -122,7 +123,7 @@ void list_records(struct listing *listing, const struct options *options)
     if (lister.unread || search.gap)
         fail("no record in %s could be read", listing->name);
     if (listing->has_loss) {
-        listing->gap = "a process could not make its record";
+        listing->gap = GAP_OF_LOST_RECORD;
         listing->why_empty = "the processes that made some could not record them";
     }
 }

@@ -212,7 +212,7 @@ void profile_add(struct profile *profile, const struct record *record, const cha
     profile->mode = settings.mode;
 
     if (run_lost_queries(record, path))
-        profile_add_gap(profile, "a process could not make its record");
+        profile_add_gap(profile, GAP_OF_LOST_RECORD);
 
     struct source source = {profile, record, calloc(1 + record->counts[ENTRY_ROW], sizeof(void *)),
                             calloc(1 + record->counts[ENTRY_STACK], sizeof(void *))};

@@ -130,6 +130,8 @@ void profile_add(struct profile *profile, const struct record *record, const cha
 /* Whether this process, or another of its run, could not record everything. */
 bool run_lost_queries(const struct record *record, const char *path);
 
+#define GAP_OF_LOST_RECORD "a process could not make its record"
+
 /* The first reason is kept. */
 void profile_add_gap(struct profile *profile, const char *reason);
 

@@ -2,13 +2,12 @@
  * already loaded from that file, under whatever name. */
 #include "dependency.h"
 
+#include "base/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* Shorter than PATH_MAX, because threads' stacks may be small. */
 struct path {
@@ -41,24 +40,19 @@ static bool expand(struct path *path, const struct object *parent, const char *t
     return (!origin || append_origin(path, parent)) && append(path, text + origin, length - origin);
 }
 
-/* glibc has had the function stat only since 2.33. */
-static bool identify(const char *path, struct stat *file)
-{
-    return syscall(SYS_newfstatat, AT_FDCWD, path, file, 0) == 0;
-}
-
 static bool is_from_file(const struct object *object, void *argument)
 {
     const struct stat *file = argument;
-    struct stat its = {0};
-    return strchr(object->path, '/') && identify(object->path, &its) &&
-           its.st_dev == file->st_dev && its.st_ino == file->st_ino;
+    if (!strchr(object->path, '/'))
+        return false;
+    struct stat its = status_at(AT_FDCWD, object->path, 0);
+    return its.st_mode && its.st_dev == file->st_dev && its.st_ino == file->st_ino;
 }
 
 static bool loaded_from(const struct path *path, struct object *found)
 {
-    struct stat file = {0};
-    return identify(path->text, &file) && object_find(is_from_file, &file, found);
+    struct stat file = status_at(AT_FDCWD, path->text, 0);
+    return file.st_mode && object_find(is_from_file, &file, found);
 }
 
 NOINLINE bool find_by_path(const struct object *parent, const char *need, struct object *found)

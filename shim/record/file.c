@@ -1,5 +1,6 @@
 #include "file.h"
 
+#include "base/files.h"
 #include "base/process.h"
 #include "common/record_room.h"
 
@@ -37,16 +38,6 @@ void file_prepare(void)
 bool file_directory_must_exist(void)
 {
     return strcmp(strrchr(file_directory, '/') ?: "", "/.") == 0;
-}
-
-static void make_directories(void)
-{
-    if (file_directory_must_exist())
-        return;
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0777);
-    }
 }
 
 /* glibc has had the function fstat only since 2.33. */
@@ -139,7 +130,8 @@ int file_create(const char *host, struct file_part *first)
     if (snprintf(path, sizeof path, "%s/%s-%d-XXXXXX" RECORD_SUFFIX, file_directory, host,
                  getpid()) >= PATH_MAX)
         return ENAMETOOLONG;
-    make_directories();
+    if (!file_directory_must_exist())
+        make_parents(path);
     int file = mkostemps(path, strlen(RECORD_SUFFIX), O_CLOEXEC);
     if (file < 0)
         return errno;

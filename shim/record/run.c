@@ -1,5 +1,6 @@
 #include "run.h"
 
+#include "base/files.h"
 #include "base/sanitizer.h"
 #include "base/say.h"
 #include "common/record_room.h"
@@ -16,7 +17,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MARK_SIZE = sizeof RECORD_LOSS_PREFIX + 16 + sizeof RECORD_SUFFIX };
@@ -98,8 +98,7 @@ static enum mark leave_mark(const char *reason)
         return MARK_MADE;
     if (errno != EEXIST)
         return errno == ENOENT && file_directory_must_exist() ? MARK_NOT_WANTED : MARK_REFUSED;
-    struct stat status = {0};
-    syscall(SYS_newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW);
+    struct stat status = status_at(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
     utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
     return time(NULL) - status.st_mtime > RECORD_LOSS_SECONDS ? MARK_OLD : MARK_RECENT;
 }

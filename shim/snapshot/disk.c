@@ -1,8 +1,8 @@
 #include "disk.h"
 
+#include "base/files.h"
 #include "base/process.h"
 #include "common/record_room.h"
-#include "directory.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -86,11 +86,8 @@ static void prune(void)
 /* Another user could have made the default directory, or a link in its place. */
 static bool make_directory(void)
 {
-    for (char *slash = directory; settings.snapshot_directory && (slash = strchr(slash + 1, '/'));
-         *slash = '/') {
-        *slash = '\0';
-        mkdir(directory, 0777);
-    }
+    if (settings.snapshot_directory)
+        make_parents(directory);
     mkdir(directory, 0700);
     struct stat status = status_at(AT_FDCWD, directory, AT_SYMLINK_NOFOLLOW);
     return settings.snapshot_directory || (S_ISDIR(status.st_mode) && status.st_uid == geteuid());

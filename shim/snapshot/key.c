@@ -1,7 +1,7 @@
 /* A file that is absent counts as empty. Where order means nothing, hashes are added up. */
 #include "key.h"
 
-#include "directory.h"
+#include "base/files.h"
 
 #include <fcntl.h>
 #include <limits.h>

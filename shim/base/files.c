@@ -1,7 +1,8 @@
-#include "directory.h"
+#include "files.h"
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -24,4 +25,12 @@ void directory_each(int parent, const char *path, name_visitor *visit, void *arg
             if (at->d_name[0] != '.')
                 visit(directory, at->d_name, argument);
     syscall(SYS_close, directory);
+}
+
+void make_parents(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777);
+    }
 }
