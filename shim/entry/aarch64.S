@@ -66,13 +66,12 @@ dlmopen:
         ldar    w9, [x9]
         tst     w9, ~\harmless
         b.ne    by_export
-        ldr     x16, [x17]
-        cbnz    x16, 3f
-        add     x9, x17, BINDING_CALLERS
-1:      ldar    x11, [x9]
+        mov     x11, x17
+        b       2f
+1:      add     x9, x11, CALLER_NEXT
+        ldar    x11, [x9]
         cbz     x11, by_export
-        add     x9, x11, CALLER_NEXT
-        add     x13, x11, CALLER_END
+2:      add     x13, x11, CALLER_END
         ldar    x12, [x11]
         ldar    x13, [x13]
         ldar    x14, [x11]
@@ -82,7 +81,6 @@ dlmopen:
         b.hs    1b
         ldr     x16, [x11, CALLER_REAL]
         cbz     x16, by_export
-3:
 .endm
 
         .p2align 4
@@ -184,13 +182,14 @@ thunk_forward:
 .macro HOOK binding, hook
         BTI_C
         address x17, \binding
-        ldr     x5, [x17]
+        ldr     x5, [x17, BINDING_FOR_EVERYONE]
         cbz     x5, 1f
         b       \hook
 1:      address x10, \hook
         b       to_hook
 .endm
 
+#define EXPORT_ALIGNMENT 4
 #include "exports.inc"
 
         .globl  thunk_code, thunk_code_end

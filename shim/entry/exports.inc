@@ -1,5 +1,6 @@
 /* One export for each row and version. A processor's file defines the assembler macros FORWARD,
- * WATCH and HOOK, which take the symbol's binding and its hook, and then includes this. */
+ * WATCH and HOOK, which take the symbol's binding and its hook, and EXPORT_ALIGNMENT, a power of 2.
+ * Then it includes this. */
 #include "api/versions.h"
 
         .set    function_count, 0
@@ -9,7 +10,7 @@
 /* name@version, with one @: linked references bind to it, and dlsym does not find it.
  * It has no size, or the loader would copy its code into a program's variable of that name. */
 .macro export kind, name, slot, version, hook
-        .p2align 4
+        .p2align EXPORT_ALIGNMENT
         .globl  export_\name\()_\slot
         .type   export_\name\()_\slot, %function
         .symver export_\name\()_\slot, \name@\version

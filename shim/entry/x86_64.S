@@ -49,48 +49,48 @@ dlmopen:
         .cfi_endproc
         .size   dlmopen, . - dlmopen
 
-/* Puts the caller's real function in %rax, from the binding in %r11, as binding_find does.
- * The slow reasons in `harmless` need no more care than that. */
-.macro find_real caller, harmless
-        testl   $~\harmless, slow_reasons(%rip)
-        jnz     by_export
-        mov     (%r11), %rax
+/* Puts the real function of the caller's record at `at` in %rax, as binding_find does. Goes to
+ * `other` if the record is not that of the return address, which is in `caller`. */
+.macro take_real at, caller, other, none
+        cmp     (\at), \caller
+        jb      \other
+        cmp     CALLER_END(\at), \caller
+        jae     \other
+        cmp     (\at), \caller
+        jb      \other
+        mov     CALLER_REAL(\at), %rax
         test    %rax, %rax
-        jnz     3f
-        mov     BINDING_CALLERS(%r11), %rax
-        mov     (%rsp), \caller
-1:      test    %rax, %rax
-        jz      by_export
-        cmp     (%rax), \caller
-        jb      2f
-        cmp     CALLER_END(%rax), \caller
-        jae     2f
-        cmp     (%rax), \caller
-        jb      2f
-        mov     CALLER_REAL(%rax), %rax
-        test    %rax, %rax
-        jz      by_export
-3:
+        jz      \none
 .endm
 
-.macro next_caller
+/* Looks through the binding in %r11, and runs `finish` with the real function in %rax.
+ * The slow reasons in `harmless` need no more care than that. */
+.macro search caller, harmless, finish:vararg
+        testl   $~\harmless, slow_reasons(%rip)
+        jnz     by_export
+        mov     (%rsp), \caller
+        mov     %r11, %rax
+1:      take_real %rax, \caller, 2f, by_export
+        \finish
 2:      mov     CALLER_NEXT(%rax), %rax
-        jmp     1b
+        test    %rax, %rax
+        jnz     1b
+        jmp     by_export
+.endm
+
+.macro jump_to_hook
+        mov     %rax, %r9
+        jmp     *%r10
 .endm
 
         .p2align 6
 to_real:
         .cfi_startproc
-        find_real %r10, SLOW_OFF
-        jmp     *%rax
-        next_caller
+        search  %r10, SLOW_OFF, jmp *%rax
 
         .p2align 6
-to_hook:                                /* which is in %r10 */
-        find_real %r9, (SLOW_OFF|SLOW_RECORDING) /* a hook records by itself */
-        mov     %rax, %r9
-        jmp     *%r10
-        next_caller
+to_hook:                                /* which is in %r10, and records by itself */
+        search  %r9, (SLOW_OFF|SLOW_RECORDING), jump_to_hook
 
         .globl  thunk_without_hook
         .hidden thunk_without_hook
@@ -154,10 +154,16 @@ thunk_forward:
         jmp     *%r11
         .cfi_endproc
 
+/* The first caller is served here: a jump to shared code would double what the call is slowed by. */
 .macro FORWARD binding, hook
         _CET_ENDBR
         lea     \binding(%rip), %r11
-        jmp     to_real
+        testl   $~SLOW_OFF, slow_reasons(%rip)
+        jnz     1f
+        mov     (%rsp), %r10
+        take_real %r11, %r10, 1f, 1f
+        jmp     *%rax
+1:      jmp     to_real
 .endm
 
 .macro WATCH binding, hook
@@ -168,7 +174,7 @@ thunk_forward:
 
 .macro HOOK binding, hook
         _CET_ENDBR
-        mov     \binding(%rip), %r9
+        mov     \binding+BINDING_FOR_EVERYONE(%rip), %r9
         test    %r9, %r9
         jnz     \hook
         lea     \binding(%rip), %r11
@@ -176,6 +182,7 @@ thunk_forward:
         jmp     to_hook
 .endm
 
+#define EXPORT_ALIGNMENT 6
 #include "exports.inc"
 
         .globl  thunk_code, thunk_code_end

@@ -8,25 +8,18 @@
 
 #include <errno.h>
 
-/* The outcome for calls from one object. When that is unloaded, `end` becomes 0, and the record
- * may go to another: first `start` is set, then `end`. So a reader that finds its address in the
- * range, and then `start` no greater, has not mixed two ranges. */
-struct caller {
-    _Atomic uintptr_t start, end;
-    void *_Atomic real; /* NULL if it must be found again, or if there is none */
-    struct caller *next;
-    _Atomic uint64_t absent_at; /* the number of loads at which there was none, or 0 */
-    struct caller *next_of_all;
-};
-
 _Static_assert(sizeof(struct binding) == BINDING_SIZE &&
-                   offsetof(struct binding, callers) == BINDING_CALLERS &&
+                   offsetof(struct binding, for_everyone) == BINDING_FOR_EVERYONE &&
                    offsetof(struct caller, end) == CALLER_END &&
                    offsetof(struct caller, real) == CALLER_REAL &&
                    offsetof(struct caller, next) == CALLER_NEXT,
                "the assembly's offsets");
 
-static struct caller *all_callers;
+/* Every record that has been used. One that a fork interrupted may be listed twice. */
+static struct listing {
+    struct caller *caller;
+    struct listing *next;
+} * _Atomic listings;
 
 static bool calls_from(struct caller *caller, uintptr_t address)
 {
@@ -37,7 +30,7 @@ static bool calls_from(struct caller *caller, uintptr_t address)
 
 static struct caller *caller_at(struct binding *binding, uintptr_t address)
 {
-    struct caller *caller = binding->callers;
+    struct caller *caller = &binding->first;
     while (caller && !calls_from(caller, address))
         caller = caller->next;
     return caller;
@@ -45,23 +38,33 @@ static struct caller *caller_at(struct binding *binding, uintptr_t address)
 
 static struct caller *vacant_caller(struct binding *binding)
 {
-    struct caller *caller = binding->callers;
-    while (caller && caller->end)
+    struct caller *caller = &binding->first;
+    while (caller->end && caller->next)
         caller = caller->next;
-    if (!caller && (caller = memory_take(sizeof *caller))) {
-        caller->next = binding->callers;
-        caller->next_of_all = all_callers;
-        binding->callers = all_callers = caller;
-    }
+    if (caller->end)
+        caller = caller->next = memory_take(sizeof *caller);
+    if (!caller || caller->start)
+        return caller;
+    struct listing *listing = memory_take(sizeof *listing);
+    if (!listing)
+        return NULL;
+    *listing = (struct listing){caller, listings};
+    listings = listing;
     return caller;
 }
 
-static void remember(struct binding *binding, const void *address, void *real, uint64_t loads)
+static void remember(struct binding *binding, const void *address, struct resolution resolution,
+                     uint64_t loads)
 {
     uintptr_t page = (uintptr_t)address & -(uintptr_t)4096; /* for generated code */
     struct object object = {.start = page, .end = page + 4096};
-    bool is_watched = !object_at(address, &object) || library_watch(address);
-    if (!is_watched || (real && !library_watch(real)) || !lock_take())
+    void *real = resolution.real;
+    if (resolution.permanent)
+        object = (struct object){.start = 1, .end = UINTPTR_MAX};
+    else if ((object_at(address, &object) && !library_watch(address)) ||
+             (real && !library_watch(real)))
+        return;
+    if (!lock_take())
         return;
     struct caller *caller = caller_at(binding, (uintptr_t)address) ?: vacant_caller(binding);
     if (caller) {
@@ -70,6 +73,8 @@ static void remember(struct binding *binding, const void *address, void *real, u
         caller->start = object.start;
         caller->end = object.end;
     }
+    if (resolution.permanent)
+        binding->for_everyone = real;
     lock_release();
 }
 
@@ -81,10 +86,7 @@ NOINLINE void *resolve(struct binding *binding, const void *caller, const char *
     notice_unloads();
     uint64_t loads = objects_loaded();
     struct resolution resolution = scope_resolve(caller, name, version, library);
-    if (resolution.permanent)
-        binding->for_everyone = resolution.real;
-    else
-        remember(binding, caller, resolution.real, loads);
+    remember(binding, caller, resolution, loads);
     errno = saved_errno;
     return resolution.real;
 }
@@ -105,7 +107,8 @@ void *binding_find(struct binding *binding, const void *caller, const char *name
 
 void bindings_end(uintptr_t start, uintptr_t end, bool is_gone)
 {
-    for (struct caller *caller = all_callers; caller; caller = caller->next_of_all) {
+    for (struct listing *listing = listings; listing; listing = listing->next) {
+        struct caller *caller = listing->caller;
         bool caller_ends = start <= caller->start && caller->start < end;
         if (caller_ends && is_gone)
             caller->end = 0;

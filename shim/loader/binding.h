@@ -2,8 +2,8 @@
 #pragma once
 
 /* The layouts, for the ways in that read them in assembly. */
-#define BINDING_SIZE 16
-#define BINDING_CALLERS 8
+#define BINDING_SIZE 48
+#define BINDING_FOR_EVERYONE 40
 #define CALLER_END 8
 #define CALLER_REAL 16
 #define CALLER_NEXT 24
@@ -12,9 +12,20 @@
 
 #include "objects.h"
 
+/* The outcome for calls from one object. When that is unloaded, `end` becomes 0, and the record
+ * may go to another: first `start` is set, then `end`. So a reader that finds its address in the
+ * range, and then `start` no greater, has not mixed two ranges. */
+struct caller {
+    _Atomic uintptr_t start, end;
+    void *_Atomic real; /* NULL if it must be found again, or if there is none */
+    struct caller *_Atomic next;
+    _Atomic uint64_t absent_at; /* the number of loads at which there was none, or 0 */
+};
+
+/* A real function that was loaded with the program has one caller, whose range is all memory. */
 struct binding {
-    void *_Atomic for_everyone; /* set if the real function was loaded with the program */
-    struct caller *_Atomic callers;
+    struct caller first;
+    void *_Atomic for_everyone; /* that function */
 };
 
 /* The real function, or NULL if none is loaded. The arguments are those of scope_resolve. */
