@@ -27,7 +27,8 @@ enum function_flag {
     BARS_HOLD = 1 << 9,          /* hands out some other thing that ends with NVML's session */
     HOLD_SPARES = 1 << 10,       /* costs nothing more while NVML is held */
     GIVES_ANY_HANDLES = 1 << 11, /* of NVML devices, in some other way */
-    STORED = 1 << 12, /* a snapshot holds its answers, as it does those of CUDA's cached rows */
+    STORED = 1 << 12,     /* a snapshot holds its answers, as it does those of CUDA's cached rows */
+    ONLY_TIMED = 1 << 13, /* has no hook, and no effect that the library follows */
 };
 
 /* Every function in the table takes integers and pointers alone, and returns a status that is 0

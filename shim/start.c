@@ -88,7 +88,7 @@ static void read_settings(void)
     if (record_wanted)
         record_prepare();
     if (record_wanted || settings.mode != MODE_CACHE)
-        slow_reasons |= SLOW_RECORDING;
+        slow_reasons |= settings.mode == MODE_PROFILE ? SLOW_OBSERVING : SLOW_RECORDING;
     snapshot_prepare();
 }
 

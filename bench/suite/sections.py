@@ -391,6 +391,7 @@ def profile(session: Session) -> None:
         for name, program, work in (
             ("cuDeviceGetAttribute", "driver", "fixed"),
             ("cudaGetDevice", "shared-12", "device"),
+            ("cuDeviceGetCount, by dlsym", "forwarded", "looked_up"),
         ):
             contenders = {
                 NO_PRELOAD: Contender(program, work),

@@ -1,4 +1,4 @@
-/* The hook of each CACHED row. It is split in three so that a fixed int, the commonest answer,
+/* The hook of each CACHED row. It is split so that a fixed int, the commonest answer,
  * needs no stack frame: that is a third of such a hit's instructions. */
 #include "calls.h"
 #include "engine/query.h"
@@ -38,7 +38,7 @@ INLINE int try_hit(const struct row *row, const word *with, void *real, hook *fi
     return finish(with[0], with[1], with[2], with[3], (word)answer, real);
 }
 
-/* Every call comes this way while recording, so it too is compiled for its row. */
+/* Every call comes this way while a cache is recorded, so it too is compiled for its row. */
 INLINE int take_slow_path(const struct row *row, enum function function, const word *with,
                           void *real)
 {
@@ -48,13 +48,34 @@ INLINE int take_slow_path(const struct row *row, enum function function, const w
     return call_cached(&query, &subject);
 }
 
+/* A repeat that is only counted. As for a hit, a good answer shows that the settings allow it. */
+INLINE int try_repeat(const struct row *row, enum function function, const word *with, void *real,
+                      hook *otherwise)
+{
+    struct query query;
+    query_read(&query, row, real, with);
+    struct answer *answer = process_profiles() && query.is_keepable ? store_find(query.key) : NULL;
+    struct tally *tally = likely(answer && answer_is_good(&query, answer))
+                              ? untimed_begin(subject_by_row(row, function, real, with))
+                              : NULL;
+    if (unlikely(!tally))
+        return otherwise(with[0], with[1], with[2], with[3], with[4], real);
+    int status = ((hook *)real)(with[0], with[1], with[2], with[3], with[4], NULL);
+    return untimed_end(tally, status, true);
+}
+
 #define PARAMETERS word a, word b, word c, word d, word e, void *real
 #define HOOK_CACHE(name, its_hook, lifetime, ...)                                          \
     static const struct row row_##name = {0, 0, API, lifetime, {__VA_ARGS__}};             \
-    NOINLINE int miss_##name(PARAMETERS)                                                   \
+    NOINLINE int slow_##name(PARAMETERS)                                                   \
     {                                                                                      \
         return take_slow_path(&row_##name, FN_##name,                                      \
                               (word[ARGUMENT_LIMIT]){ARGUMENTS(&row_##name)}, real);       \
+    }                                                                                      \
+    NOINLINE int miss_##name(PARAMETERS)                                                   \
+    {                                                                                      \
+        return try_repeat(&row_##name, FN_##name, (word[]){ARGUMENTS(&row_##name)}, real,  \
+                          slow_##name);                                                    \
     }                                                                                      \
     NOINLINE int finish_##name(PARAMETERS)                                                 \
     {                                                                                      \

@@ -81,7 +81,14 @@ int call_observed(enum function function, void *real, const word *arguments)
         miss_admits(function);
         timing_begin(&timing, &subject);
     }
-    return timing_end(&timing, call_real(row, real, arguments));
+    return timing_end(&timing, timing_after_real(&timing, call_real(row, real, arguments)));
+}
+
+int call_timed(enum function function, void *real, const word *arguments)
+{
+    struct tally *tally = untimed_begin(subject_of(function, real, arguments));
+    return likely(tally) ? untimed_end(tally, call_with(real, arguments), false)
+                         : call_observed(function, real, arguments);
 }
 
 void call_begin(struct timing *timing, enum function function, void *real, const word *arguments)

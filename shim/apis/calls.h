@@ -12,6 +12,9 @@ int call_cached(const struct query *query, const struct subject *subject);
  * row says. */
 int call_observed(enum function function, void *real, const word *arguments);
 
+/* The same, and quicker, for a row that is ONLY_TIMED. */
+int call_timed(enum function function, void *real, const word *arguments);
+
 /* For one whose status is known beforehand, and which has no other effect that the program needs.
  * Only mode cache leaves the real call out, and saves `cost_ns` by that. */
 int call_foreseen(enum function function, void *real, const word *arguments, int foreseen,

@@ -122,20 +122,28 @@ static void ask_for_nothing(void *real)
     ((device_getter *)real)(&device);
 }
 
+static const struct subject subject = {FN_cudaGetDevice, .device = NO_DEVICE};
+
+/* Mode profile compares with the last answer, which spares it the driver's call. */
+INLINE bool is_repeat(struct kept *kept, int status, const int *out)
+{
+    int last = kept->device;
+    kept->device = likely(status == 0) ? *out : SWITCHED;
+    return status == 0 && *out == last;
+}
+
 NOINLINE int get_observed(int *out, device_getter *real)
 {
     struct timing timing;
-    timing_begin(&timing, &(struct subject){
-                              .function = FN_cudaGetDevice, .real = real, .device = NO_DEVICE});
+    timing_begin(&timing, &subject);
     struct kept *kept = kept_for(real);
     if (!miss_admits(FN_cudaGetDevice) || !out)
         return timing_end(&timing, real(out));
 
-    if (settings.mode == MODE_PROFILE && is_current(kept, real)) { /* spares the driver's call */
+    if (settings.mode == MODE_PROFILE && is_current(kept, real)) {
         timing_before_real(&timing);
         int status = timing_after_real(&timing, real(out));
-        timing.repeat = status == 0 && *out == kept->device;
-        kept->device = status == 0 ? *out : SWITCHED;
+        timing.repeat = is_repeat(kept, status, out);
         return timing_end(&timing, status);
     }
     if (!still_holds(kept, real)) {
@@ -156,11 +164,22 @@ NOINLINE int get_observed(int *out, device_getter *real)
     return timing_end(&timing, 0);
 }
 
+NOINLINE int get_slowly(int *out, device_getter *real)
+{
+    struct kept *kept = kept_for(real);
+    bool may_repeat = process_profiles() && out && is_current(kept, real);
+    struct tally *tally = likely(may_repeat) ? untimed_begin(subject) : NULL;
+    if (unlikely(!tally))
+        return get_observed(out, real);
+    int status = real(out);
+    return untimed_end(tally, status, is_repeat(kept, status, out));
+}
+
 int current_device_get(word a, word b, word c, word d, word e, void *real)
 {
     int *out = (int *)a;
     if (!process_fast() || unlikely(!out))
-        return get_observed(out, real);
+        return get_slowly(out, real);
     struct kept *kept = kept_for(real);
     if (unlikely(!still_holds(kept, real)))
         return ask_and_keep(out, real);

@@ -4,7 +4,7 @@
 #include "host_memory.h"
 #include "loader/exit.h"
 #include "loader/objects.h"
-#include "record/record.h"
+#include "record/timing.h"
 
 #include <errno.h>
 #include <stdlib.h>

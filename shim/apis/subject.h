@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/query.h"
-#include "record/record.h"
+#include "record/timing.h"
 
 int subject_device_number(const struct subject *subject);
 

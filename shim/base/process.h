@@ -4,9 +4,11 @@
 
 /* The reasons to leave the fast path, as bits of one word. The ways in test them in assembly. */
 #define SLOW_RECORDING 1 /* or in a mode that makes every real call */
-#define SLOW_OFF 2       /* by the settings, or because a vendor is about to shut down at exit */
-#define SLOW_UNSTARTED 4
-#define SLOW_PAUSE 8 /* counts the threads that are paused, in the bits from here up */
+#define SLOW_PROFILING 2 /* comes with that in mode profile, whose calls then read no setting */
+#define SLOW_OBSERVING (SLOW_RECORDING | SLOW_PROFILING)
+#define SLOW_OFF 4 /* by the settings, or because a vendor is about to shut down at exit */
+#define SLOW_UNSTARTED 8
+#define SLOW_PAUSE 16 /* counts the threads that are paused, in the bits from here up */
 
 #ifndef __ASSEMBLER__
 
@@ -24,6 +26,12 @@ INLINE bool process_fast(void)
 {
     /* Pairs with the changes of slow_reasons: what was set up or forgotten before is visible. */
     return likely(load_acquire(&slow_reasons) == 0);
+}
+
+/* The same test, for mode profile. */
+INLINE bool process_profiles(void)
+{
+    return load_acquire(&slow_reasons) == SLOW_OBSERVING;
 }
 
 INLINE bool process_started(void)

@@ -12,7 +12,7 @@ bool miss_admits(enum function function)
 {
     static atomic_bool complained;
     unsigned reasons = slow_reasons;
-    if (likely(reasons <= SLOW_RECORDING))
+    if (likely(reasons <= SLOW_OBSERVING))
         return !settings.skip_function[function];
     if (process_started() && *settings_complaint && !atomic_exchange(&complained, true)) {
         say("%s; nothing is cached", settings_complaint);
@@ -176,23 +176,11 @@ NOINLINE int serve(struct miss *miss, enum function function)
     return settings.mode == MODE_PROFILE ? profile_repeat(miss) : fetch(miss);
 }
 
-/* As for a hit, a good answer shows that the settings allow it. */
-INLINE bool is_repeat_while_recording(struct miss *miss)
-{
-    const struct query *query = miss->query;
-    if (load_acquire(&slow_reasons) != SLOW_RECORDING || !query->is_keepable)
-        return false;
-    miss->answer = store_find(query->key);
-    return miss->answer && answer_is_good(query, miss->answer);
-}
-
 int miss(const struct query *query, const struct subject *subject, keep_test *may_keep)
 {
     struct miss miss; /* not zeroed, as every recorded call comes here */
     miss.query = query;
     miss.may_keep = may_keep;
     timing_begin(&miss.timing, subject);
-    bool is_quick = settings.mode == MODE_PROFILE && is_repeat_while_recording(&miss);
-    return timing_end(&miss.timing,
-                      is_quick ? profile_repeat(&miss) : serve(&miss, subject->function));
+    return timing_end(&miss.timing, serve(&miss, subject->function));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query.h"
-#include "record/record.h"
+#include "record/timing.h"
 
 /* Asked after a good answer: false means that this one is never kept. */
 typedef bool keep_test(const struct query *query);

@@ -2,7 +2,7 @@
  * into one filled with another. A byte that kept both patterns is not written. */
 #include "probe.h"
 
-#include "record/record.h"
+#include "record/timing.h"
 
 enum { FIRST_PATTERN = 0xA5, SECOND_PATTERN = 0xDB };
 #define NO_LENGTH SIZE_MAX

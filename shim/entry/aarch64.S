@@ -90,7 +90,7 @@ to_real:
         br      x16
 
 to_hook:                                /* which is in x10 */
-        find_real (SLOW_OFF|SLOW_RECORDING) /* a hook records by itself */
+        find_real (SLOW_OFF|SLOW_OBSERVING) /* a hook records by itself */
         mov     x5, x16
         mov     x16, x10
         br      x16

@@ -44,13 +44,15 @@ static int dispatch(enum function function, void *real, const word *with)
 }
 
 /* Then a call must not jump straight to its hook, or to the real function. */
-static bool needs_care(enum function function)
+INLINE bool needs_care(enum function function)
 {
     return hold_sees(function) || snapshot_sees(function);
 }
 
-static int enter(enum function function, void *real, const word *with)
+INLINE int enter(enum function function, void *real, const word *with)
 {
+    if (likely(function_rows[function].flags & ONLY_TIMED && !needs_care(function)))
+        return call_timed(function, real, with);
     if (snapshot_sees(function))
         return snapshot_call(function, real, with, dispatch, guard_all_objects);
     return hold_sees(function) ? hold_call(function, real, with, dispatch)

@@ -90,7 +90,7 @@ to_real:
 
         .p2align 6
 to_hook:                                /* which is in %r10, and records by itself */
-        search  %r9, (SLOW_OFF|SLOW_RECORDING), jump_to_hook
+        search  %r9, (SLOW_OFF|SLOW_OBSERVING), jump_to_hook
 
         .globl  thunk_without_hook
         .hidden thunk_without_hook

@@ -41,8 +41,10 @@ static struct caller *vacant_caller(struct binding *binding)
     struct caller *caller = &binding->first;
     while (caller->end && caller->next)
         caller = caller->next;
-    if (caller->end)
-        caller = caller->next = memory_take(sizeof *caller);
+    if (caller->end) {
+        caller->next = memory_take(sizeof *caller);
+        caller = caller->next;
+    }
     if (!caller || caller->start)
         return caller;
     struct listing *listing = memory_take(sizeof *listing);

@@ -29,6 +29,7 @@ void record_abandon(void)
     record = NULL; /* still mapped: this thread may have forked from inside a real call */
     started_ns = clock_ns(CLOCK_REALTIME);
     tallies_abandon();
+    timing_abandon();
     sites_abandon();
     copy_abandon();
 }

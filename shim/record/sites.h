@@ -1,7 +1,7 @@
 /* Writes down who made a call. Addresses only: symbols are the command's work. */
 #pragma once
 
-#include "tally.h"
+#include "timing.h"
 
 /* Credits calls of the tally's query to the present stack. */
 void sites_add(const struct tally *tally, uint64_t count, uint64_t time_ns);

@@ -61,6 +61,7 @@ static struct tally *add(struct tally_key key, const struct subject *subject, bo
     *tally = (struct tally){.key = key,
                             .next = *tally_bucket(tallies, key),
                             .row = row,
+                            .record = record,
                             .row_number = entries_latest(ENTRY_ROW),
                             .older = tallies->newest};
     tallies->newest = tally;
@@ -73,7 +74,7 @@ static bool open_tallies(void)
     struct tallies *table = tallies;
     struct record_row *other = table ? NULL : record_open();
     if (other && (table = memory_take(sizeof *table))) {
-        table->other.row = other;
+        table->other = (struct tally){.row = other, .record = record};
         tallies = table;
     }
     return table;

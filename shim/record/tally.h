@@ -3,6 +3,16 @@
 
 #include "entries.h"
 
+/* What a call asks about. */
+struct subject {
+    enum function function;
+    unsigned attribute;
+    void *real;
+    uint64_t device;             /* a number, a handle, or all ones for none */
+    const struct parameter *key; /* which names the attribute; NULL if there is none */
+    int (*number_of_handle)(const struct subject *subject); /* NULL if it is no handle */
+};
+
 struct tally_key {
     const void *thread; /* NULL if threads share the tally */
     uint64_t device;
@@ -11,24 +21,28 @@ struct tally_key {
 
 /* The times of the latest timed calls. */
 struct recent {
-    int64_t typical_ns; /* 0 until there are two */
-    int64_t ns[2];
+    uint32_t typical_ns; /* 0 until there are two */
+    uint32_t ns[2];
 };
 
+/* All that an untimed call reads is in the first cache line. */
 struct tally {
     struct tally_key key;
-    struct tally *next;
     struct record_row *row;
-    uint32_t row_number;
-    struct tally *older; /* the one that was made before it */
 
     /* The sampler's state, which a shared tally does not use. */
-    uint64_t next_timed, next_sample;   /* the row's count at which a time and a stack are due */
+    uint64_t untimed_left;              /* how many of the next calls need not be timed */
     struct recent recent[2];            /* of other calls, and of those that the cache can answer */
+    uint64_t next_sample;               /* the row's count at which a stack is due */
     uint64_t sampled_count, sampled_ns; /* the row's totals at the last stack */
     uint64_t timed_count;               /* its count at the last timed call, */
     int64_t timed_at_ns;                /* and when that ended */
     int64_t loop_started_ns;            /* as in the row, but by the monotonic clock */
+
+    struct record *record; /* which a fork inside the real call leaves behind */
+    struct tally *next;
+    struct tally *older; /* the one that was made before it */
+    uint32_t row_number;
 };
 
 enum { TALLY_BITS = 15 }; /* short chains even for every NVML getter, 8 GPUs and 64 threads */

@@ -1,25 +1,24 @@
 /* Every call is counted. Reading the clock costs more than a cheap query, and a stack far more, so
  * those are sampled, each at its own rate. A call that is not timed counts as its like did. */
+#include "timing.h"
+
 #include "base/sanitizer.h"
 #include "copy.h"
 #include "life.h"
 #include "sites.h"
 #include "stats.h"
-#include "tally.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
-    HIT_NS = 20,           /* what a hit still costs, at most */
-    ALWAYS_TIME_NS = 4000, /* a query this slow is timed on every call */
-    SAMPLING_NS = 1,       /* what stacks may cost each call, on top of 0.5% of its own time */
+    SAMPLING_NS = 1, /* what stacks may cost each call, on top of 0.5% of its own time */
     FIRST_CALLS = RECORD_LOOP_CALLS, /* of a row, which are all timed */
 };
 
-/* Its address names the thread. A later thread that gets the same one carries on in its rows. */
+_Thread_local struct timing_thread timing_thread;
+
 static _Thread_local struct {
-    unsigned depth;
-    bool muted;
     int64_t required_start_ns; /* of the outermost call, if an inner one required timing */
     uint64_t nested_saved_ns;
     const struct timing *start_up; /* the initialisation that is under way; only compared */
@@ -63,8 +62,8 @@ unsigned timing_least_cost(void (*call)(void *argument), void *argument)
 
 bool timing_mute(bool muted)
 {
-    bool was_muted = own.muted;
-    own.muted = muted;
+    bool was_muted = timing_thread.muted;
+    timing_thread.muted = muted;
     return was_muted;
 }
 
@@ -76,23 +75,20 @@ INLINE bool initialises(const struct subject *subject)
 /* A runtime starts the driver inside its first query, but that is no cost of the query. */
 INLINE bool is_nested(const struct subject *subject)
 {
-    return own.depth > 0 && (!initialises(subject) || own.start_up);
+    return timing_thread.depth > 0 && (!initialises(subject) || own.start_up);
 }
 
 INLINE void enter(struct timing *timing, struct tally *tally)
 {
-    *timing = (struct timing){.tally = tally, .record = load_relaxed(&record)};
-    if (own.depth++ == 0) {
-        own.required_start_ns = 0;
-        own.nested_saved_ns = 0;
-    }
+    *timing = (struct timing){.tally = tally};
+    timing_thread.depth++;
 }
 
 NOINLINE void begin_with_care(struct timing *timing, const struct subject *subject)
 {
     *timing = (struct timing){0};
-    bool wanted = process_started() && record_wanted && !own.muted;
-    struct tally *tally = wanted ? tally_for(&own, subject, is_nested(subject)) : NULL;
+    bool wanted = process_started() && record_wanted && !timing_thread.muted;
+    struct tally *tally = wanted ? tally_for(&timing_thread, subject, is_nested(subject)) : NULL;
     if (!tally)
         return;
     enter(timing, tally);
@@ -109,11 +105,13 @@ NOINLINE void begin_with_care(struct timing *timing, const struct subject *subje
 
 void timing_begin(struct timing *timing, const struct subject *subject)
 {
-    struct tally *tally = tally_find(tally_key(&own, subject, is_nested(subject)));
-    if (likely(tally && !own.muted && tally->row->count < tally->next_timed))
+    struct tally *tally = tally_find(tally_key(&timing_thread, subject, is_nested(subject)));
+    if (likely(tally && !timing_thread.muted && tally->untimed_left)) {
+        tally->untimed_left--;
         enter(timing, tally);
-    else
+    } else {
         begin_with_care(timing, subject);
+    }
 }
 
 void timing_require(struct timing *timing)
@@ -147,10 +145,12 @@ static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
     bool is_slow = call_ns >= SLOW_CALL_NS, is_dull = own.dull_samples >= DULL_SAMPLES;
     if (!is_dull && count < (is_slow ? 128 : FIRST_CALLS))
         return 0;
-    bool hurries = is_dull || sample_cost_ns >= DEAR_SAMPLE_NS;
-    uint64_t gradual = count / (!hurries ? 16 : is_slow ? 4 : 2);
+    bool is_dear = sample_cost_ns >= DEAR_SAMPLE_NS;
+    uint64_t gradual = count / (!is_dull && !is_dear ? 16 : is_slow ? 4 : 2);
+    if (is_dear) /* then a stack waits until the calls have cost as much as it does */
+        gradual = MAX(gradual, sample_cost_ns / (tally->row->time_ns / count + 1));
     uint64_t affordable = LEAST_GAP + sample_cost_ns / (SAMPLING_NS + call_ns / 200);
-    return gap_around(affordable < gradual ? affordable : gradual);
+    return gap_around(MIN(affordable, gradual));
 }
 
 /* The sample's site stands for all calls since the last sample. */
@@ -189,31 +189,25 @@ INLINE struct recent *recent_like(const struct timing *timing)
 /* The median of the last three is typical: one slow call, such as the first, is not multiplied. */
 static void remember(struct recent *recent, int64_t elapsed_ns)
 {
-    int64_t low = recent->ns[0] < recent->ns[1] ? recent->ns[0] : recent->ns[1];
-    int64_t high = recent->ns[0] + recent->ns[1] - low;
-    *recent = (struct recent){.ns = {elapsed_ns, recent->ns[0]},
-                              .typical_ns = elapsed_ns < low    ? low
-                                            : elapsed_ns > high ? high
-                                                                : elapsed_ns};
+    uint32_t latest = MIN(elapsed_ns, UINT32_MAX);
+    uint32_t low = MIN(recent->ns[0], recent->ns[1]), high = MAX(recent->ns[0], recent->ns[1]);
+    *recent = (struct recent){MIN(MAX(latest, low), high), {latest, recent->ns[0]}};
 }
 
-INLINE bool can_stand_for_others(const struct recent *recent)
-{
-    return recent->typical_ns > 0 && recent->typical_ns < ALWAYS_TIME_NS;
-}
-
-/* Only cheap calls in quick succession go untimed, and so few that the timing code stays warm. */
+/* Only cheap calls in quick succession go untimed. The gaps grow with the count, since timing a
+ * call takes a microsecond between the other work of a real program. */
 static void choose_next_timed(const struct timing *timing, int64_t end_ns)
 {
-    enum { MEAN_GAP = 32, QUICK_SUCCESSION_NS = 100000 };
+    enum { LEAST_GAP = 32, MOST_GAP = 256, QUICK_SUCCESSION_NS = 100000 };
     struct tally *tally = timing->tally;
     uint64_t count = tally->row->count;
     bool is_quick =
         end_ns - tally->timed_at_ns < (int64_t)(count - tally->timed_count) * QUICK_SUCCESSION_NS;
     bool may_skip = is_quick && count >= FIRST_CALLS && !timing->unusual &&
                     can_stand_for_others(recent_like(timing));
-    uint64_t next = may_skip ? count + gap_around(MEAN_GAP) : 0;
-    tally->next_timed = next < tally->next_sample ? next : tally->next_sample;
+    uint64_t mean_gap = MIN(LEAST_GAP + count / 64, MOST_GAP);
+    uint64_t gap = may_skip ? gap_around(mean_gap) : 0;
+    tally->untimed_left = MIN(count + gap, MAX(tally->next_sample, count)) - count;
     tally->timed_count = count;
     tally->timed_at_ns = end_ns;
 }
@@ -235,7 +229,7 @@ static void note_nvml_restart(const struct timing *timing, int64_t elapsed_ns)
     enum function function = tally_function(timing->tally);
     unsigned flags = function_rows[function].flags;
     struct tallies *table = tallies;
-    struct record_header *header = timing->record->header;
+    struct record_header *header = record->header;
     if (!(flags & HOLD_SPARES))
         return;
     if (flags & INITIALISES && table->nvml_was_closed) {
@@ -260,8 +254,7 @@ INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, b
     uint64_t saved = nested ? 0 : own.nested_saved_ns;
     if (is_answerable(timing)) {
         tally_add(&row->repeats, 1, shared);
-        int64_t real_ns = timing->hit ? timing->cost_ns : elapsed_ns - timing->cost_ns;
-        saved = real_ns > HIT_NS ? real_ns - HIT_NS : 0;
+        saved = saving_of(timing->hit ? timing->cost_ns : elapsed_ns - timing->cost_ns);
     }
     if (unlikely(nested)) {
         own.nested_saved_ns += saved;
@@ -271,10 +264,10 @@ INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, b
     }
 }
 
-NOINLINE int end_timed(struct timing *timing, int status, int64_t end_ns)
+NOINLINE void end_timed(struct timing *timing, int status, int64_t end_ns)
 {
     struct tally *tally = timing->tally;
-    bool shared = !tally->key.thread, is_outermost = own.depth == 0;
+    bool shared = !tally->key.thread, is_outermost = timing_thread.depth == 0;
     timing->unusual |= is_outermost && own.required_start_ns;
     int64_t start_ns = timing->start_ns ?: own.required_start_ns;
     int64_t elapsed = elapsed_between(start_ns + (is_outermost ? own.start_up_ns : 0), end_ns);
@@ -298,26 +291,47 @@ NOINLINE int end_timed(struct timing *timing, int status, int64_t end_ns)
         sample(tally);
     if (!shared)
         choose_next_timed(timing, end_ns);
-    bool is_rare = timing->sampled || !tally->next_timed;
-    if (timing->record->home == HOME_COPIED && is_outermost && is_rare)
+    bool is_rare = timing->sampled || !tally->untimed_left;
+    if (record->home == HOME_COPIED && is_outermost && is_rare)
         copy_write_if_due(timing->sampled);
-    return status;
+}
+
+INLINE void end_untimed(const struct timing *timing, int status)
+{
+    const struct recent *recent = recent_like(timing);
+    if (unlikely(!can_stand_for_others(recent)))
+        timing->tally->untimed_left = 0;
+    count(timing, status, recent->typical_ns, false);
 }
 
 int timing_end(struct timing *timing, int status)
 {
     if (!timing->tally)
         return status;
-    bool nested = --own.depth > 0;
-    if (unlikely(timing->record != load_relaxed(&record)))
-        return status;
-    if (unlikely(timing->start_ns || (own.required_start_ns && !nested)))
-        return end_timed(timing, status, timing->end_ns ?: now_ns());
-    const struct recent *recent = recent_like(timing);
-    if (unlikely(!can_stand_for_others(recent)))
-        timing->tally->next_timed = 0;
-    count(timing, status, recent->typical_ns, false);
+    bool is_outermost = --timing_thread.depth == 0;
+    if (likely(timing->tally->record == load_relaxed(&record))) {
+        if (unlikely(timing->start_ns || (own.required_start_ns && is_outermost)))
+            end_timed(timing, status, timing->end_ns ?: now_ns());
+        else
+            end_untimed(timing, status);
+    }
+    if (is_outermost) {
+        own.required_start_ns = 0;
+        own.nested_saved_ns = 0;
+    }
+    timing_thread.is_eventful = !is_outermost;
     return status;
+}
+
+int untimed_end_with_care(struct tally *tally, int status, bool repeat)
+{
+    return timing_end(&(struct timing){.tally = tally, .repeat = repeat}, status);
+}
+
+void timing_abandon(void)
+{
+    memset(timing_thread.latest, 0, sizeof timing_thread.latest);
+    timing_thread.is_eventful = true;
 }
 
 static bool are_equal(struct excerpt a, struct excerpt b)
@@ -331,7 +345,8 @@ static bool are_equal(struct excerpt a, struct excerpt b)
 void timing_compare(struct timing *timing, bool live, enum record_value_kind kind,
                     struct excerpt cached, struct excerpt real, int status)
 {
-    if (!timing->tally || timing->record != record || (status == 0 && are_equal(cached, real)))
+    if (!timing->tally || timing->tally->record != record ||
+        (status == 0 && are_equal(cached, real)))
         return;
     live &= status == 0; /* an error in place of an answer is no mere change */
     struct record_row *row = timing->tally->row;

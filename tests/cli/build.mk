@@ -18,7 +18,7 @@ $(CLI_TESTS)/timed: tests/cli/timed.c $(FAKES)/libcudart.so.12 | $(HEADERS)
 
 $(CLI_TESTS)/clocked: tests/cli/clocked.c $(ALL_FAKES) | $(HEADERS)
 	@mkdir -p $(@D)
-	$(COMPILE) -g -rdynamic -o $@ $< $(addprefix $(FAKES)/,libcudart.so.12 libnvidia-ml.so.1) $(WITH_FAKES)
+	$(COMPILE) -g -rdynamic -o $@ $< $(addprefix $(FAKES)/,libcudart.so.12 libcuda.so.1 libnvidia-ml.so.1) $(WITH_FAKES)
 
 $(CLI_TESTS)/vendors: tests/cli/vendors.c $(ALL_FAKES) | $(HEADERS)
 	@mkdir -p $(@D)

@@ -2,11 +2,14 @@
  * STEP... It prints how many stacks the library took. */
 #include "fake.h"
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <nvml.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #define STEP static __attribute__((noinline)) void
 
@@ -73,6 +76,23 @@ STEP current_device(void)
         sink = cudaGetDevice(&(int){0});
 }
 
+STEP seldom(void)
+{
+    cost = 70;
+    fake_on_call("cudaGetDevice", pay);
+    for (int i = 0; i < 500; i++, work(10L * MS))
+        sink = cudaGetDevice(&(int){0});
+}
+
+/* Two attributes of two devices in turn, 10,000 times each, and 9 failures among 10,000 others. */
+STEP mixture(void)
+{
+    for (int i = 0; i < 40000; i++)
+        sink = cuDeviceGetAttribute(&(int){0}, i & 2 ? 1 : 9, (i + 1) / 2 % 2);
+    for (int i = 1; i <= 10000; i++)
+        sink = cudaRuntimeGetVersion(i % 1111 ? &(int){0} : NULL);
+}
+
 static void ask_clock(int times, int64_t between_ns)
 {
     cost = 480L * US;
@@ -116,6 +136,45 @@ STEP load_kernels(void)
 STEP kernels(void)
 {
     ask_kernel(500000, 500);
+}
+
+static void ask_warp_size(void)
+{
+    sink = cudaDeviceGetAttribute(&(int){0}, cudaDevAttrWarpSize, 0);
+}
+
+/* Each call makes a query of 1,020 ns, which the cache would answer. */
+STEP nested(void)
+{
+    fake_on_call("attribute10", pay);
+    fake_on_call("cudaFuncGetAttributes", ask_warp_size);
+    cost = 1020;
+    for (int i = 0; i < 10000; i++)
+        sink = cudaFuncGetAttributes(&(struct cudaFuncAttributes){0}, &kernel);
+}
+
+static bool is_child;
+
+static void fork_now_and_then(void)
+{
+    static int calls;
+    if (is_child || ++calls % 2500)
+        return;
+    is_child = fork() == 0;
+    wait(NULL);
+}
+
+/* Of 10,000 calls, four fork. Each child returns from that call, and makes 100 more. */
+STEP fork_inside(void)
+{
+    int device;
+    fake_on_call("cuDeviceGetCount", fork_now_and_then);
+    for (int i = 0; i < 10000 && !is_child; i++)
+        sink = cuDeviceGetCount(&device);
+    for (int i = 0; i < 100 && is_child; i++)
+        sink = cuDeviceGetCount(&device);
+    if (is_child)
+        _exit(0);
 }
 
 /* The first session takes 507 ms, and each later one 12. */
@@ -168,10 +227,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } steps[] = {NAMED(start),    NAMED(context), NAMED(idle),        NAMED(current_device),
-                 NAMED(launches), NAMED(spin),    NAMED(poll_memory), NAMED(load_kernels),
-                 NAMED(kernels),  NAMED(session), NAMED(restarts),    NAMED(share_nvml),
-                 NAMED(monitor)};
+    } steps[] = {NAMED(start),      NAMED(context), NAMED(idle),        NAMED(current_device),
+                 NAMED(launches),   NAMED(spin),    NAMED(poll_memory), NAMED(load_kernels),
+                 NAMED(kernels),    NAMED(session), NAMED(restarts),    NAMED(share_nvml),
+                 NAMED(monitor),    NAMED(seldom),  NAMED(mixture),     NAMED(nested),
+                 NAMED(fork_inside)};
     for (int i = 1; i < argc; i++)
         for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
             if (strcmp(argv[i], steps[step].name) == 0)

@@ -8,7 +8,26 @@ load helpers
     clocked profile -- start context current_device
     holds 'call("cudaGetDevice"; null) | .time_ns / .count | . > 69 and . < 71'
     holds '.saved_ns > 49e6 and .saved_ns < 51e6'
-    holds 'call("cudaGetDevice"; null) | .timed < .count / 20'
+    holds 'call("cudaGetDevice"; null) | .timed < .count / 200'
+}
+
+@test "calls that are not timed are counted exactly, by attribute, device and outcome" {
+    clocked profile -- start mixture
+    holds '[.calls[] | select(.function == "cuDeviceGetAttribute" and .count > 9)]
+        | length == 4 and all(.count == 10000 and .repeats == 9999 and .timed < 1000)'
+    holds 'call("cudaRuntimeGetVersion"; null) | .count == 10000 and .errors == 9 and .timed < 1000'
+}
+
+@test "they keep the saving of the queries inside them" {
+    clocked profile -- start context nested
+    holds 'call("cudaFuncGetAttributes"; null) | .timed < 1000 and (.saved_ns / 1e7 | . > 0.95 and . < 1.1)'
+}
+
+@test "a child that is forked inside one counts in its own record alone" {
+    map_records
+    clocked profile -- start fork_inside
+    holds '[.calls[] | select(.function == "cuDeviceGetCount" and (.nested | not)).count] == [10400]'
+    holds '.processes | length == 5'
 }
 
 @test "hits that are not timed do not count as the misses did" {
@@ -74,6 +93,13 @@ load helpers
 @test "stacks that are dear, as in a framework, are soon taken seldom" {
     clocked profile -- start context current_device
     ((stacks > 30 && stacks < 100))
+}
+
+@test "a query that costs less in all than one stack gets few beyond its first 16" {
+    clocked profile -- start context
+    local before=$stacks
+    clocked profile -- start context seldom
+    ((stacks - before >= 16 && stacks - before < 20))
 }
 
 @test "an earlier loop that saves less is no part of start-up" {

@@ -191,6 +191,16 @@ replaced_module() {
     ended_with 'from uses-tiny-2.so -> 0 runtime 2'
 }
 
+@test "a function that is only timed reaches each module's runtime, as modules come and go" {
+    local both='version_in uses-tiny-1.so; version_in uses-tiny-2.so'
+    unchanged host 'open uses-tiny-1.so' 'open uses-tiny-2.so' "repeat 2 $both" \
+        'close uses-tiny-1.so' 'open uses-tiny-3.so' 'repeat 2 version_in uses-tiny-3.so' \
+        'open uses-tiny-1.so' "repeat 2 $both"
+    for number in 1 2 3; do
+        said "version_in uses-tiny-$number.so -> 0 $number"
+    done
+}
+
 @test "loading, querying and unloading again and again does not grow the heap" {
     cycle='open uses-tiny-1.so; from uses-tiny-1.so; close uses-tiny-1.so'
     preloaded host "repeat 10 $cycle" heap "repeat 1000 $cycle" heap

@@ -29,6 +29,11 @@ static int last_error(void)
     return cudaGetLastError();
 }
 
+static int version(int *out)
+{
+    return NO_TAIL_CALL(cudaRuntimeGetVersion(out));
+}
+
 static void *find(void *handle, const char *name)
 {
     return NO_TAIL_CALL(dlsym(handle, name));
@@ -44,7 +49,8 @@ static int close_library(void *handle)
     return dlclose(handle);
 }
 
-const struct module module = {ask, ask_by_tail_call, last_error, find, open_library, close_library};
+const struct module module = {ask,  ask_by_tail_call, last_error,   version,
+                              find, open_library,     close_library};
 
 static void *ask_twice(void *moment)
 {

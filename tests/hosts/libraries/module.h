@@ -10,7 +10,7 @@ typedef int properties_function(struct fake_properties *out, int device);
 
 struct module {
     properties_function *ask, *ask_by_tail_call;
-    int (*last_error)(void);
+    int (*last_error)(void), (*version)(int *out);
     void *(*find)(void *handle, const char *name);
     void *(*open)(const char *library);
     int (*close)(void *handle);

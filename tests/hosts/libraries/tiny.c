@@ -1,4 +1,4 @@
-/* A runtime of one function, which tells its NUMBER. It loads nothing, and takes no lock. */
+/* A runtime of two functions, which tell its NUMBER. It loads nothing, and takes no lock. */
 #include "cuda_api.h"
 #include "inside.h"
 
@@ -7,6 +7,12 @@ static int answer(struct fake_properties *out, int device)
     fake_enter(fake_function("tiny"));
     *out = (struct fake_properties){.runtime = NUMBER};
     return is_device(device) ? 0 : INVALID_DEVICE;
+}
+
+int cudaRuntimeGetVersion(int *out)
+{
+    *out = NUMBER;
+    return 0;
 }
 
 #ifdef INDIRECT

@@ -148,6 +148,11 @@ STEP(error_in)
     say_code(module_of(step->word)->last_error());
 }
 
+STEP(version_in)
+{
+    say_number(module_of(step->word)->version(out()));
+}
+
 /* Leaves a dlerror pending during a module's query. */
 STEP(pending_from)
 {
