@@ -167,12 +167,11 @@ static void fork_now_and_then(void)
 /* Of 10,000 calls, four fork. Each child returns from that call, and makes 100 more. */
 STEP fork_inside(void)
 {
-    int device;
-    fake_on_call("cuDeviceGetCount", fork_now_and_then);
+    fake_on_call("cuDriverGetVersion", fork_now_and_then);
     for (int i = 0; i < 10000 && !is_child; i++)
-        sink = cuDeviceGetCount(&device);
+        sink = cuDriverGetVersion(&(int){0});
     for (int i = 0; i < 100 && is_child; i++)
-        sink = cuDeviceGetCount(&device);
+        sink = cuDriverGetVersion(&(int){0});
     if (is_child)
         _exit(0);
 }

@@ -25,8 +25,8 @@ load helpers
 
 @test "a child that is forked inside one counts in its own record alone" {
     map_records
-    clocked profile -- start fork_inside
-    holds '[.calls[] | select(.function == "cuDeviceGetCount" and (.nested | not)).count] == [10400]'
+    clocked profile -- fork_inside
+    holds 'call("cuDriverGetVersion"; null) | .count == 10400 and .errors == 0'
     holds '.processes | length == 5'
 }
 

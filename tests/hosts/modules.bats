@@ -201,6 +201,15 @@ replaced_module() {
     done
 }
 
+@test "a module in the place of another does not get that one's runtime" {
+    unchanged host 'open tiny-2.so' 'open uses-tiny-1.so; place' \
+        'repeat 2 from uses-tiny-1.so; version_in uses-tiny-1.so' 'close uses-tiny-1.so' \
+        'open uses-tiny-2.so; place' 'version_in uses-tiny-2.so' 'from uses-tiny-2.so'
+    said 'place -> 0 same'
+    said 'version_in uses-tiny-2.so -> 0 2'
+    ended_with 'from uses-tiny-2.so -> 0 runtime 2'
+}
+
 @test "loading, querying and unloading again and again does not grow the heap" {
     cycle='open uses-tiny-1.so; from uses-tiny-1.so; close uses-tiny-1.so'
     preloaded host "repeat 10 $cycle" heap "repeat 1000 $cycle" heap
