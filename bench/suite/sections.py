@@ -236,11 +236,10 @@ def frameworks(session: Session) -> None:
     if has_modules(session, name, "torch", "torchvision"):
         with profiling() as settings:
             contenders = {**pair(program, "step"), PROFILE: Contender(program, "step", settings)}
-            row = session.compare(name, contenders, seconds=0.1, repeats=64, copies=4)
+            # Steps vary by 10% and processes by 1%, so it takes many short turns to resolve 2%.
+            row = session.compare(name, contenders, seconds=0.02, repeats=350, copies=7)
         row.chart = "calls"
-        noise = 100 * (row.spread(PLAIN) + row.spread(LIBRARY))
-        slower = percent_over(row, LIBRARY, PLAIN)
-        session.at_most(noise, f"{name}: slower by (the bound is the noise)", slower, "%")
+        session.at_most(2, f"{name}: slower by", percent_over(row, LIBRARY, PLAIN), "%")
         session.at_most(2, f"{name}: added by profiling", percent_over(row, PROFILE, PLAIN), "%")
 
 

@@ -49,52 +49,35 @@ dlmopen:
         .cfi_endproc
         .size   dlmopen, . - dlmopen
 
-/* Puts the real function of the caller's record at `at` in %rax, as binding_find does. Goes to
- * `other` if the record is not that of the return address, which is in `caller`. */
-.macro take_real at, caller, other, none
-        cmp     (\at), \caller
-        jb      \other
-        cmp     CALLER_END(\at), \caller
-        jae     \other
-        cmp     (\at), \caller
-        jb      \other
-        mov     CALLER_REAL(\at), %rax
-        test    %rax, %rax
-        jz      \none
-.endm
-
-/* Looks through the binding in %r11, and runs `finish` with the real function in %rax.
- * The slow reasons in `harmless` need no more care than that. */
-.macro search caller, harmless, finish:vararg
+/* Finds the caller's real function in the binding, as binding_find does, and jumps to `target` with
+ * that in `real`. The slow reasons in `harmless` need no more care than that.
+ * Each export has its own copy: a jump to shared code would double what a call is slowed by. */
+.macro search binding, harmless, real, target
+        lea     \binding(%rip), %r11
         testl   $~\harmless, slow_reasons(%rip)
-        jnz     by_export
-        mov     (%rsp), \caller
+        jnz     3f
+        mov     (%rsp), %r10
         mov     %r11, %rax
-1:      take_real %rax, \caller, 2f, by_export
-        \finish
+1:      cmp     (%rax), %r10
+        jb      2f
+        cmp     CALLER_END(%rax), %r10
+        jae     2f
+        cmp     (%rax), %r10
+        jb      2f
+        mov     CALLER_REAL(%rax), \real
+        test    \real, \real
+        jz      3f
+        jmp     \target
 2:      mov     CALLER_NEXT(%rax), %rax
         test    %rax, %rax
         jnz     1b
-        jmp     by_export
+3:      jmp     by_export
 .endm
-
-.macro jump_to_hook
-        mov     %rax, %r9
-        jmp     *%r10
-.endm
-
-        .p2align 6
-to_real:
-        .cfi_startproc
-        search  %r10, SLOW_OFF, jmp *%rax
-
-        .p2align 6
-to_hook:                                /* which is in %r10, and records by itself */
-        search  %r9, (SLOW_OFF|SLOW_OBSERVING), jump_to_hook
 
         .globl  thunk_without_hook
         .hidden thunk_without_hook
 thunk_without_hook:
+        .cfi_startproc
         _CET_ENDBR
         mov     %r10, %r9
         lea     enter_by_thunk(%rip), %rax
@@ -154,16 +137,9 @@ thunk_forward:
         jmp     *%r11
         .cfi_endproc
 
-/* The first caller is served here: a jump to shared code would double what the call is slowed by. */
 .macro FORWARD binding, hook
         _CET_ENDBR
-        lea     \binding(%rip), %r11
-        testl   $~SLOW_OFF, slow_reasons(%rip)
-        jnz     1f
-        mov     (%rsp), %r10
-        take_real %r11, %r10, 1f, 1f
-        jmp     *%rax
-1:      jmp     to_real
+        search  \binding, SLOW_OFF, %rax, *%rax
 .endm
 
 .macro WATCH binding, hook
@@ -177,9 +153,7 @@ thunk_forward:
         mov     \binding+BINDING_FOR_EVERYONE(%rip), %r9
         test    %r9, %r9
         jnz     \hook
-        lea     \binding(%rip), %r11
-        lea     \hook(%rip), %r10
-        jmp     to_hook
+        search  \binding, (SLOW_OFF|SLOW_OBSERVING), %r9, \hook /* which records by itself */
 .endm
 
 #define EXPORT_ALIGNMENT 6
