@@ -239,8 +239,10 @@ def frameworks(session: Session) -> None:
             # Steps vary by 10% and processes by 1%, so it takes many short turns to resolve 2%.
             row = session.compare(name, contenders, seconds=0.02, repeats=350, copies=7)
         row.chart = "calls"
-        session.at_most(2, f"{name}: slower by", percent_over(row, LIBRARY, PLAIN), "%")
-        session.at_most(2, f"{name}: added by profiling", percent_over(row, PROFILE, PLAIN), "%")
+        for contender, what in ((LIBRARY, "slower by"), (PROFILE, "added by profiling")):
+            # By totals, because a median would leave out the steps in which stacks are taken.
+            ratio = sum(row.samples[contender]) / sum(row.samples[PLAIN])
+            session.at_most(2, f"{name}: {what}", 100 * (ratio - 1), "%")
 
 
 def pointers(session: Session) -> None:
