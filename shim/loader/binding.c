@@ -21,6 +21,10 @@ static struct listing {
     struct listing *next;
 } * _Atomic listings;
 
+/* Generated code is in no object, so it is remembered by the page. */
+enum { GENERATED_SIZE = 4096 };
+static atomic_bool has_generated_caller;
+
 static bool calls_from(struct caller *caller, uintptr_t address)
 {
     if (address < caller->start || address >= caller->end)
@@ -45,7 +49,7 @@ static struct caller *vacant_caller(struct binding *binding)
         caller->next = memory_take(sizeof *caller);
         caller = caller->next;
     }
-    if (!caller || caller->start)
+    if (!caller || caller->start) /* one that has had a range is listed already */
         return caller;
     struct listing *listing = memory_take(sizeof *listing);
     if (!listing)
@@ -58,14 +62,19 @@ static struct caller *vacant_caller(struct binding *binding)
 static void remember(struct binding *binding, const void *address, struct resolution resolution,
                      uint64_t loads)
 {
-    uintptr_t page = (uintptr_t)address & -(uintptr_t)4096; /* for generated code */
-    struct object object = {.start = page, .end = page + 4096};
+    struct object object;
     void *real = resolution.real;
-    if (resolution.permanent)
+    if (resolution.permanent) {
         object = (struct object){.start = 1, .end = UINTPTR_MAX};
-    else if ((object_at(address, &object) && !library_watch(address)) ||
-             (real && !library_watch(real)))
+    } else if (real && !library_watch(real)) {
         return;
+    } else if (!object_at(address, &object)) {
+        uintptr_t page = (uintptr_t)address & -(uintptr_t)GENERATED_SIZE;
+        object = (struct object){.start = page, .end = page + GENERATED_SIZE};
+        has_generated_caller = true;
+    } else if (!library_watch(address)) {
+        return;
+    }
     if (!lock_take())
         return;
     struct caller *caller = caller_at(binding, (uintptr_t)address) ?: vacant_caller(binding);
@@ -111,6 +120,8 @@ void bindings_end(uintptr_t start, uintptr_t end, bool is_gone)
 {
     for (struct listing *listing = listings; listing; listing = listing->next) {
         struct caller *caller = listing->caller;
+        if (caller->end == UINTPTR_MAX) /* what came with the program never goes */
+            continue;
         bool caller_ends = start <= caller->start && caller->start < end;
         if (caller_ends && is_gone)
             caller->end = 0;
@@ -119,4 +130,14 @@ void bindings_end(uintptr_t start, uintptr_t end, bool is_gone)
             caller->real = NULL;
         }
     }
+}
+
+void bindings_end_generated(void)
+{
+    if (!has_generated_caller || !lock_take())
+        return;
+    for (struct listing *listing = listings; listing; listing = listing->next)
+        if (listing->caller->end - listing->caller->start == GENERATED_SIZE)
+            listing->caller->end = 0;
+    lock_release();
 }

@@ -22,10 +22,10 @@ struct caller {
     _Atomic uint64_t absent_at; /* the number of loads at which there was none, or 0 */
 };
 
-/* A real function that was loaded with the program has one caller, whose range is all memory. */
 struct binding {
-    struct caller first;
-    void *_Atomic for_everyone; /* that function */
+    struct caller first; /* of a list */
+    /* Set if the real function was loaded with the program. Then a caller's range is all memory. */
+    void *_Atomic for_everyone;
 };
 
 /* The real function, or NULL if none is loaded. The arguments are those of scope_resolve. */
@@ -34,5 +34,8 @@ void *binding_find(struct binding *binding, const void *caller, const char *name
 
 /* Forgets the callers and the real functions in this range. The caller holds the lock. */
 void bindings_end(uintptr_t start, uintptr_t end, bool is_gone);
+
+/* Forgets the callers that were generated code: a new library may lie where that was. */
+void bindings_end_generated(void);
 
 #endif

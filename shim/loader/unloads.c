@@ -112,8 +112,10 @@ static void look(struct history history)
             check_library(library, count > new_objects ? count - new_objects : 0);
         unloads_seen = history.unloads;
     }
-    if (unlikely(new_objects))
+    if (unlikely(new_objects)) {
+        bindings_end_generated();
         loads_seen = history.loads;
+    }
 }
 
 void notice_unloads(void)

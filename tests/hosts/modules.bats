@@ -210,6 +210,15 @@ replaced_module() {
     ended_with 'from uses-tiny-2.so -> 0 runtime 2'
 }
 
+@test "nor does one in the place of generated code" {
+    preloaded host 'open uses-tiny-1.so' 'from uses-tiny-1.so' 'open tiny-2.so' \
+        'open uses-tiny-2.so; place' 'generate_over uses-tiny-2.so' \
+        'open uses-tiny-2.so; place' 'version_in uses-tiny-2.so'
+    said 'generate_over uses-tiny-2.so -> 0 1'
+    said 'place -> 0 same'
+    ended_with 'version_in uses-tiny-2.so -> 0 2'
+}
+
 @test "loading, querying and unloading again and again does not grow the heap" {
     cycle='open uses-tiny-1.so; from uses-tiny-1.so; close uses-tiny-1.so'
     preloaded host "repeat 10 $cycle" heap "repeat 1000 $cycle" heap
