@@ -16,29 +16,30 @@ INLINE word argument(const struct row *row, unsigned index, word value)
         argument(row, 4, e)
 
 INLINE int finish_hit(const struct row *row, const word *with, void *real, struct answer *answer,
-                      hook *on_miss)
+                      hook *otherwise)
 {
     struct query query;
     query_read(&query, row, real, with);
     if (likely(answer && answer_is_good(&query, answer) && query_give(&query, answer)))
         return 0;
-    return on_miss(with[0], with[1], with[2], with[3], with[4], real);
+    return otherwise(with[0], with[1], with[2], with[3], with[4], real);
 }
 
 /* `finish` takes the answer in place of a fifth argument. */
-INLINE int try_hit(const struct row *row, const word *with, void *real, hook *finish, hook *on_miss)
+INLINE int try_hit(const struct row *row, const word *with, void *real, hook *finish,
+                   hook *otherwise)
 {
     struct query query;
     query_read(&query, row, real, with);
     struct answer *answer = query_find(&query);
     if (!is_one_int(&query) || row->lifetime < FIXED || row->parameters[4].role)
-        return finish_hit(row, with, real, answer, on_miss);
+        return finish_hit(row, with, real, answer, otherwise);
     if (likely(answer && answer_expiry(answer) == FOREVER))
         return !query_give(&query, answer);
     return finish(with[0], with[1], with[2], with[3], (word)answer, real);
 }
 
-/* Every call comes this way while a cache is recorded, so it too is compiled for its row. */
+/* Every hit comes this way while recording, so it too is compiled for its row. */
 INLINE int take_slow_path(const struct row *row, enum function function, const word *with,
                           void *real)
 {
@@ -48,7 +49,8 @@ INLINE int take_slow_path(const struct row *row, enum function function, const w
     return call_cached(&query, &subject);
 }
 
-/* A repeat that is only counted. As for a hit, a good answer shows that the settings allow it. */
+/* In mode profile, a repeat that need not be timed. As for a hit, a good answer shows that the
+ * settings allow it. */
 INLINE int try_repeat(const struct row *row, enum function function, const word *with, void *real,
                       hook *otherwise)
 {
@@ -67,25 +69,25 @@ INLINE int try_repeat(const struct row *row, enum function function, const word 
 #define PARAMETERS word a, word b, word c, word d, word e, void *real
 #define HOOK_CACHE(name, its_hook, lifetime, ...)                                          \
     static const struct row row_##name = {0, 0, API, lifetime, {__VA_ARGS__}};             \
-    NOINLINE int slow_##name(PARAMETERS)                                                   \
+    NOINLINE int miss_##name(PARAMETERS)                                                   \
     {                                                                                      \
         return take_slow_path(&row_##name, FN_##name,                                      \
                               (word[ARGUMENT_LIMIT]){ARGUMENTS(&row_##name)}, real);       \
     }                                                                                      \
-    NOINLINE int miss_##name(PARAMETERS)                                                   \
+    NOINLINE int repeat_##name(PARAMETERS)                                                 \
     {                                                                                      \
         return try_repeat(&row_##name, FN_##name, (word[]){ARGUMENTS(&row_##name)}, real,  \
-                          slow_##name);                                                    \
+                          miss_##name);                                                    \
     }                                                                                      \
     NOINLINE int finish_##name(PARAMETERS)                                                 \
     {                                                                                      \
         return finish_hit(&row_##name, (word[]){ARGUMENTS(&row_##name)}, real, (void *)e,  \
-                          miss_##name);                                                    \
+                          repeat_##name);                                                  \
     }                                                                                      \
     int its_hook(PARAMETERS)                                                               \
     {                                                                                      \
         return try_hit(&row_##name, (word[]){ARGUMENTS(&row_##name)}, real, finish_##name, \
-                       miss_##name);                                                       \
+                       repeat_##name);                                                     \
     }
 #define HOOK_HOOK(...)
 #define HOOK_FORWARD(...)

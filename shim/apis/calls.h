@@ -3,7 +3,7 @@
 
 #include "common/functions.h"
 
-/* For a CACHED row. Returns the call's status, as the next two do. */
+/* For a CACHED row. Returns the call's status, as the next three do. */
 struct query;
 struct subject;
 int call_cached(const struct query *query, const struct subject *subject);

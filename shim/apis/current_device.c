@@ -164,7 +164,7 @@ NOINLINE int get_observed(int *out, device_getter *real)
     return timing_end(&timing, 0);
 }
 
-NOINLINE int get_slowly(int *out, device_getter *real)
+NOINLINE int try_repeat(int *out, device_getter *real)
 {
     struct kept *kept = kept_for(real);
     bool may_repeat = process_profiles() && out && is_current(kept, real);
@@ -179,7 +179,7 @@ int current_device_get(word a, word b, word c, word d, word e, void *real)
 {
     int *out = (int *)a;
     if (!process_fast() || unlikely(!out))
-        return get_slowly(out, real);
+        return try_repeat(out, real);
     struct kept *kept = kept_for(real);
     if (unlikely(!still_holds(kept, real)))
         return ask_and_keep(out, real);

@@ -2,11 +2,13 @@
  * open. start.c sets it. */
 #pragma once
 
-/* The reasons to leave the fast path, as bits of one word. The ways in test them in assembly. */
-#define SLOW_RECORDING 1 /* or in a mode that makes every real call */
-#define SLOW_PROFILING 2 /* comes with that in mode profile, whose calls then read no setting */
+/* The reasons to leave the fast path, as bits of one word. The ways in compare it with a limit, so
+ * the bits are in the order of the care that they need. */
+#define SLOW_OFF 1       /* by the settings, or because a vendor is about to shut down at exit */
+#define SLOW_RECORDING 2 /* or in a mode that makes every real call */
+#define SLOW_PROFILING \
+    4 /* set with SLOW_RECORDING in mode profile, to spare reading the settings */
 #define SLOW_OBSERVING (SLOW_RECORDING | SLOW_PROFILING)
-#define SLOW_OFF 4 /* by the settings, or because a vendor is about to shut down at exit */
 #define SLOW_UNSTARTED 8
 #define SLOW_PAUSE 16 /* counts the threads that are paused, in the bits from here up */
 

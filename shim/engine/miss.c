@@ -12,7 +12,7 @@ bool miss_admits(enum function function)
 {
     static atomic_bool complained;
     unsigned reasons = slow_reasons;
-    if (likely(reasons <= SLOW_OBSERVING))
+    if (likely(!(reasons & ~SLOW_OBSERVING)))
         return !settings.skip_function[function];
     if (process_started() && *settings_complaint && !atomic_exchange(&complained, true)) {
         say("%s; nothing is cached", settings_complaint);
@@ -178,7 +178,7 @@ NOINLINE int serve(struct miss *miss, enum function function)
 
 int miss(const struct query *query, const struct subject *subject, keep_test *may_keep)
 {
-    struct miss miss; /* not zeroed, as every recorded call comes here */
+    struct miss miss; /* not zeroed, as every recorded hit comes here */
     miss.query = query;
     miss.may_keep = may_keep;
     timing_begin(&miss.timing, subject);

@@ -50,12 +50,13 @@ dlmopen:
         .size   dlmopen, . - dlmopen
 
 /* Finds the caller's real function in the binding, as binding_find does, and jumps to `target` with
- * that in `real`. The slow reasons in `harmless` need no more care than that.
- * Each export has its own copy: a jump to shared code would double what a call is slowed by. */
+ * that in `real`. The slow reasons up to `harmless` need no more care than that.
+ * Each export has its own copy, of one cache line: a jump to shared code would double what a call
+ * is slowed by. */
 .macro search binding, harmless, real, target
         lea     \binding(%rip), %r11
-        testl   $~\harmless, slow_reasons(%rip)
-        jnz     3f
+        cmpl    $\harmless, slow_reasons(%rip)
+        ja      3f
         mov     (%rsp), %r10
         mov     %r11, %rax
 1:      cmp     (%rax), %r10

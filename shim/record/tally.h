@@ -25,7 +25,7 @@ struct recent {
     uint32_t ns[2];
 };
 
-/* All that an untimed call reads is in the first cache line. */
+/* All that untimed_begin and untimed_end read is in the first cache line. */
 struct tally {
     struct tally_key key;
     struct record_row *row;

@@ -145,10 +145,8 @@ static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
     bool is_slow = call_ns >= SLOW_CALL_NS, is_dull = own.dull_samples >= DULL_SAMPLES;
     if (!is_dull && count < (is_slow ? 128 : FIRST_CALLS))
         return 0;
-    bool is_dear = sample_cost_ns >= DEAR_SAMPLE_NS;
-    uint64_t gradual = count / (!is_dull && !is_dear ? 16 : is_slow ? 4 : 2);
-    if (is_dear) /* then a stack waits until the calls have cost as much as it does */
-        gradual = MAX(gradual, sample_cost_ns / (tally->row->time_ns / count + 1));
+    bool hurries = is_dull || sample_cost_ns >= DEAR_SAMPLE_NS;
+    uint64_t gradual = count / (!hurries ? 16 : is_slow ? 4 : 2);
     uint64_t affordable = LEAST_GAP + sample_cost_ns / (SAMPLING_NS + call_ns / 200);
     return gap_around(MIN(affordable, gradual));
 }
@@ -195,10 +193,11 @@ static void remember(struct recent *recent, int64_t elapsed_ns)
 }
 
 /* Only cheap calls in quick succession go untimed. The gaps grow with the count, since timing a
- * call takes a microsecond between the other work of a real program. */
+ * call takes a microsecond between the other work of a real program. They stay short all the same,
+ * because slow calls can hide in one. */
 static void choose_next_timed(const struct timing *timing, int64_t end_ns)
 {
-    enum { LEAST_GAP = 32, MOST_GAP = 256, QUICK_SUCCESSION_NS = 100000 };
+    enum { LEAST_GAP = 32, MOST_GAP = 128, QUICK_SUCCESSION_NS = 100000 };
     struct tally *tally = timing->tally;
     uint64_t count = tally->row->count;
     bool is_quick =
@@ -229,7 +228,7 @@ static void note_nvml_restart(const struct timing *timing, int64_t elapsed_ns)
     enum function function = tally_function(timing->tally);
     unsigned flags = function_rows[function].flags;
     struct tallies *table = tallies;
-    struct record_header *header = record->header;
+    struct record_header *header = timing->tally->record->header;
     if (!(flags & HOLD_SPARES))
         return;
     if (flags & INITIALISES && table->nvml_was_closed) {
@@ -292,7 +291,7 @@ NOINLINE void end_timed(struct timing *timing, int status, int64_t end_ns)
     if (!shared)
         choose_next_timed(timing, end_ns);
     bool is_rare = timing->sampled || !tally->untimed_left;
-    if (record->home == HOME_COPIED && is_outermost && is_rare)
+    if (tally->record->home == HOME_COPIED && is_outermost && is_rare)
         copy_write_if_due(timing->sampled);
 }
 

@@ -95,21 +95,21 @@ extern HIDDEN _Thread_local struct timing_thread {
     struct tally *latest[LATEST_TALLIES]; /* which spares the index: two more cache misses */
 } timing_thread;
 
-/* A shorter way through timing_begin and timing_end, for an outermost call that is not to be timed.
- * A PyTorch step makes 4,000 such calls with cold caches, so each cache line in them shows.
+/* A shorter way through timing_begin and timing_end, for a call that is not to be timed. A PyTorch
+ * step makes 4,000 such calls with cold caches, so each cache line in them shows.
  * Returns NULL, and does nothing, for any other call. */
 INLINE struct tally *untimed_begin(struct subject subject)
 {
     struct timing_thread *own = &timing_thread;
-    struct tally_key key = tally_key(own, &subject, false);
+    struct tally_key key = tally_key(own, &subject, own->depth > 0);
     struct tally **latest = &own->latest[(subject.function + subject.attribute) % LATEST_TALLIES];
     struct tally *tally = *latest;
     if (unlikely(!tally || tally->key.query != key.query || tally->key.device != key.device))
         tally = *latest = tally_find(key);
-    if (unlikely(!tally || own->depth | own->muted || !tally->untimed_left))
+    if (unlikely(!tally || own->muted || !tally->untimed_left))
         return NULL;
     tally->untimed_left--;
-    own->depth = 1;
+    own->depth++;
     return tally;
 }
 
@@ -119,7 +119,8 @@ INLINE int untimed_end(struct tally *tally, int status, bool repeat)
 {
     struct timing_thread *own = &timing_thread;
     const struct recent *recent = &tally->recent[repeat];
-    if (unlikely(status | own->is_eventful || !can_stand_for_others(recent)))
+    if (unlikely(status != 0 || own->depth > 1 || own->is_eventful ||
+                 !can_stand_for_others(recent)))
         return untimed_end_with_care(tally, status, repeat);
     own->depth = 0;
     struct record_row *row = tally->row;

@@ -76,12 +76,16 @@ STEP current_device(void)
         sink = cudaGetDevice(&(int){0});
 }
 
-STEP seldom(void)
+/* A query is cheap at first, and then slow from another place. */
+STEP turn_slow(void)
 {
-    cost = 70;
     fake_on_call("cudaGetDevice", pay);
-    for (int i = 0; i < 500; i++, work(10L * MS))
+    cost = 70;
+    for (int i = 0; i < 20; i++)
         sink = cudaGetDevice(&(int){0});
+    cost = 5L * MS;
+    for (int i = 0; i < 300; i++)
+        sink = cudaGetDevice(&(int){0}); /* site: slow */
 }
 
 /* Two attributes of two devices in turn, 10,000 times each, and 9 failures among 10,000 others. */
@@ -226,10 +230,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } steps[] = {NAMED(start),      NAMED(context), NAMED(idle),        NAMED(current_device),
-                 NAMED(launches),   NAMED(spin),    NAMED(poll_memory), NAMED(load_kernels),
-                 NAMED(kernels),    NAMED(session), NAMED(restarts),    NAMED(share_nvml),
-                 NAMED(monitor),    NAMED(seldom),  NAMED(mixture),     NAMED(nested),
+    } steps[] = {NAMED(start),      NAMED(context),   NAMED(idle),        NAMED(current_device),
+                 NAMED(launches),   NAMED(spin),      NAMED(poll_memory), NAMED(load_kernels),
+                 NAMED(kernels),    NAMED(session),   NAMED(restarts),    NAMED(share_nvml),
+                 NAMED(monitor),    NAMED(turn_slow), NAMED(mixture),     NAMED(nested),
                  NAMED(fork_inside)};
     for (int i = 1; i < argc; i++)
         for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)

@@ -8,7 +8,7 @@ load helpers
     clocked profile -- start context current_device
     holds 'call("cudaGetDevice"; null) | .time_ns / .count | . > 69 and . < 71'
     holds '.saved_ns > 49e6 and .saved_ns < 51e6'
-    holds 'call("cudaGetDevice"; null) | .timed < .count / 200'
+    holds 'call("cudaGetDevice"; null) | .timed < .count / 100'
 }
 
 @test "calls that are not timed are counted exactly, by attribute, device and outcome" {
@@ -95,11 +95,10 @@ load helpers
     ((stacks > 30 && stacks < 100))
 }
 
-@test "a query that costs less in all than one stack gets few beyond its first 16" {
-    clocked profile -- start context
-    local before=$stacks
-    clocked profile -- start context seldom
-    ((stacks - before >= 16 && stacks - before < 20))
+@test "a query that turns slow is charged to the site at which it is slow" {
+    clocked profile -- start context turn_slow
+    holds 'call("cudaGetDevice"; null).sites[0] | .line == $line and .time_ns > 1.3e9' \
+        --argjson line "$(line_of slow clocked.c)"
 }
 
 @test "an earlier loop that saves less is no part of start-up" {
