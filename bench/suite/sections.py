@@ -463,7 +463,7 @@ def bystanders(session: Session) -> None:
             label: Contender("bystander", work, {"LD_LIBRARY_PATH": "", **preload})
             for label, preload in preloads.items()
         }
-        row = session.compare(name, contenders, seconds=0.005, repeats=70, copies=7)
+        row = session.compare(name, contenders, seconds=0.005, repeats=280, copies=7)
         session.at_most(
             bound, f"{name}: over {baseline}", percent_over(row, LIBRARY, baseline), "%"
         )

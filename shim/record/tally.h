@@ -31,13 +31,13 @@ struct tally {
     struct record_row *row;
 
     /* The sampler's state, which a shared tally does not use. */
-    uint64_t untimed_left;              /* how many of the next calls need not be timed */
-    struct recent recent[2];            /* of other calls, and of those that the cache can answer */
-    uint64_t next_sample;               /* the row's count at which a stack is due */
-    uint64_t sampled_count, sampled_ns; /* the row's totals at the last stack */
-    uint64_t timed_count;               /* its count at the last timed call, */
-    int64_t timed_at_ns;                /* and when that ended */
-    int64_t loop_started_ns;            /* as in the row, but by the monotonic clock */
+    uint64_t untimed_left;   /* how many of the next calls need not be timed */
+    struct recent recent[2]; /* of other calls, and of those that the cache can answer */
+    uint64_t next_sample;    /* the row's count at which a stack is due */
+    uint64_t sampled_count, sampled_ns, sampled_saved_ns; /* the row's totals at the last stack */
+    uint64_t timed_count;                                 /* its count at the last timed call, */
+    int64_t timed_at_ns;                                  /* and when that ended */
+    int64_t loop_started_ns; /* as in the row, but by the monotonic clock */
 
     struct record *record; /* which a fork inside the real call leaves behind */
     struct tally *next;

@@ -12,7 +12,8 @@
 #include <sys/param.h>
 
 enum {
-    SAMPLING_NS = 1, /* what stacks may cost each call, on top of 0.5% of its own time */
+    DEAR_SAMPLE_NS = 10000, /* as a stack in a framework is */
+    SAMPLING_NS = 1,        /* what stacks may cost each call, on top of 0.5% of its own time */
     FIRST_CALLS = RECORD_LOOP_CALLS, /* of a row, which are all timed */
 };
 
@@ -22,8 +23,9 @@ static _Thread_local struct {
     int64_t required_start_ns; /* of the outermost call, if an inner one required timing */
     uint64_t nested_saved_ns;
     const struct timing *start_up; /* the initialisation that is under way; only compared */
-    int64_t start_up_ns;   /* spent inside the outer call, and counted in a row of its own */
-    uint64_t dull_samples; /* those that found no new stack */
+    int64_t start_up_ns;    /* spent inside the outer call, and counted in a row of its own */
+    uint64_t dull_samples;  /* those that found no new stack */
+    int64_t sample_cost_ns; /* of the latest */
     uint32_t random;
 } own;
 
@@ -136,40 +138,62 @@ static uint64_t gap_around(uint64_t mean)
  * They grow faster where stacks are dear, as in a framework, and once a thread has shown the same
  * stacks many times, as a monitor of hundreds of getters does. Even slow calls are sampled in the
  * end: a few microseconds between a query and a launch can make the next clock query 25% slower. */
-static uint64_t next_gap(const struct tally *tally, int64_t sample_cost_ns)
+static uint64_t next_gap(const struct tally *tally)
 {
-    enum { LEAST_GAP = 16, DULL_SAMPLES = 512, DEAR_SAMPLE_NS = 10000 };
+    enum { LEAST_GAP = 16, DULL_SAMPLES = 512, LEAST_COST_NS = 500 };
     const struct recent *recent = tally->recent;
     int64_t call_ns = recent[recent[1].typical_ns > recent[0].typical_ns].typical_ns;
     uint64_t count = tally->row->count;
     bool is_slow = call_ns >= SLOW_CALL_NS, is_dull = own.dull_samples >= DULL_SAMPLES;
     if (!is_dull && count < (is_slow ? 128 : FIRST_CALLS))
         return 0;
-    bool hurries = is_dull || sample_cost_ns >= DEAR_SAMPLE_NS;
+    bool hurries = is_dull || own.sample_cost_ns >= DEAR_SAMPLE_NS;
     uint64_t gradual = count / (!hurries ? 16 : is_slow ? 4 : 2);
-    uint64_t affordable = LEAST_GAP + sample_cost_ns / (SAMPLING_NS + call_ns / 200);
+    uint64_t affordable =
+        LEAST_GAP + (own.sample_cost_ns + LEAST_COST_NS) / (SAMPLING_NS + call_ns / 200);
     return gap_around(MIN(affordable, gradual));
 }
 
-/* The sample's site stands for all calls since the last sample. */
-NOINLINE void sample(struct tally *tally)
+/* A dear stack waits until the cheap calls that it would stand for have cost, or saved, ten times
+ * as much. The limit is for a stack that was interrupted. */
+static bool is_worth_sample(const struct tally *tally)
 {
-    enum { LEAST_COST_NS = 500 };
+    enum { FACTOR = 10, MOST_WAIT_NS = 5 * MILLISECOND / 2 };
+    const struct record_row *row = tally->row;
+    int64_t calls = row->count - tally->sampled_count;
+    int64_t stake_ns =
+        MAX(row->time_ns - tally->sampled_ns, row->saved_ns - tally->sampled_saved_ns);
+    return own.sample_cost_ns < DEAR_SAMPLE_NS || row->count <= FIRST_CALLS ||
+           stake_ns >= calls * SLOW_CALL_NS ||
+           stake_ns >= MIN(FACTOR * own.sample_cost_ns, MOST_WAIT_NS);
+}
+
+/* The sample's site stands for all calls since the last sample. */
+static void take_sample(struct tally *tally)
+{
     struct record_row *row = tally->row;
     int64_t start = now_ns();
-    if (record->home != HOME_MEMORY && !(row->flags & ROW_NESTED)) {
-        bool was_muted = timing_mute(true);
-        uint32_t stacks = load_relaxed(&record->counts[ENTRY_STACK]);
-        sanitizer_pause();
-        sites_add(tally, row->count - tally->sampled_count, row->time_ns - tally->sampled_ns);
-        sanitizer_resume();
-        own.dull_samples += stacks == load_relaxed(&record->counts[ENTRY_STACK]);
-        timing_mute(was_muted);
-        record_touch();
-    }
+    bool was_muted = timing_mute(true);
+    uint32_t stacks = load_relaxed(&record->counts[ENTRY_STACK]);
+    sanitizer_pause();
+    sites_add(tally, row->count - tally->sampled_count, row->time_ns - tally->sampled_ns);
+    sanitizer_resume();
+    own.dull_samples += stacks == load_relaxed(&record->counts[ENTRY_STACK]);
+    timing_mute(was_muted);
     tally->sampled_count = row->count;
     tally->sampled_ns = row->time_ns;
-    tally->next_sample = row->count + next_gap(tally, now_ns() - start + LEAST_COST_NS);
+    tally->sampled_saved_ns = row->saved_ns;
+    own.sample_cost_ns = now_ns() - start;
+}
+
+NOINLINE void sample(struct tally *tally)
+{
+    if (record->home != HOME_MEMORY && !(tally->row->flags & ROW_NESTED)) {
+        if (is_worth_sample(tally))
+            take_sample(tally);
+        record_touch();
+    }
+    tally->next_sample = tally->row->count + next_gap(tally);
 }
 
 /* With ||, gcc reads both flags in one load, which must wait for the stores of single bytes. */

@@ -76,6 +76,14 @@ STEP current_device(void)
         sink = cudaGetDevice(&(int){0});
 }
 
+STEP seldom(void)
+{
+    cost = 70;
+    fake_on_call("cudaGetDevice", pay);
+    for (int i = 0; i < 3000; i++, work(10L * MS))
+        sink = cudaGetDevice(&(int){0});
+}
+
 /* A query is cheap at first, and then slow from another place. */
 STEP turn_slow(void)
 {
@@ -180,6 +188,11 @@ STEP fork_inside(void)
         _exit(0);
 }
 
+STEP die(void)
+{
+    _exit(0);
+}
+
 /* The first session takes 507 ms, and each later one 12. */
 STEP session(void)
 {
@@ -230,11 +243,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } steps[] = {NAMED(start),      NAMED(context),   NAMED(idle),        NAMED(current_device),
-                 NAMED(launches),   NAMED(spin),      NAMED(poll_memory), NAMED(load_kernels),
-                 NAMED(kernels),    NAMED(session),   NAMED(restarts),    NAMED(share_nvml),
-                 NAMED(monitor),    NAMED(turn_slow), NAMED(mixture),     NAMED(nested),
-                 NAMED(fork_inside)};
+    } steps[] = {NAMED(start),    NAMED(context),   NAMED(idle),        NAMED(current_device),
+                 NAMED(launches), NAMED(spin),      NAMED(poll_memory), NAMED(load_kernels),
+                 NAMED(kernels),  NAMED(session),   NAMED(restarts),    NAMED(share_nvml),
+                 NAMED(monitor),  NAMED(turn_slow), NAMED(seldom),      NAMED(die),
+                 NAMED(mixture),  NAMED(nested),    NAMED(fork_inside)};
     for (int i = 1; i < argc; i++)
         for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
             if (strcmp(argv[i], steps[step].name) == 0)

@@ -95,6 +95,19 @@ load helpers
     ((stacks > 30 && stacks < 100))
 }
 
+@test "a query that costs little beside a stack gets none beyond its first 16" {
+    clocked profile -- start context
+    local before=$stacks
+    clocked profile -- start context seldom
+    ((stacks - before == 16))
+}
+
+@test "yet it shows how long a process lived that did not exit" {
+    map_records
+    clocked profile -- start context seldom die
+    holds '.wall_ns > 15e9'
+}
+
 @test "a query that turns slow is charged to the site at which it is slow" {
     clocked profile -- start context turn_slow
     holds 'call("cudaGetDevice"; null).sites[0] | .line == $line and .time_ns > 1.3e9' \
