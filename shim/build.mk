@@ -24,10 +24,12 @@ $(patsubst %,$(BUILD)/obj/shim/%.c.o,entry/dlsym entry/guards loader/loads loade
 
 all: $(LIBRARY)
 
-# Each segment is a mapping that every process pays for at start-up.
+# Each segment is a mapping that every process pays for at start-up. The empty _fini lies past all
+# other code, and calling it would cost a page fault.
 $(LIBRARY): $(SHIM_OBJECTS) $(BUILD)/exports.map
 	$(CC) $(ALL_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$(BUILD)/exports.map \
-	    -Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,now,-z,noseparate-code $(LDFLAGS) -o $@ $(SHIM_OBJECTS)
+	    -Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,now,-z,noseparate-code,-fini,none $(LDFLAGS) \
+	    -o $@ $(SHIM_OBJECTS)
 
 SHIM_COMPILE = mkdir -p $(@D) && $(COMPILE) $(SHIM_CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -64,6 +64,16 @@ static void turn_off(void)
     slow_reasons |= SLOW_OFF;
 }
 
+/* Most processes have no setting. This test needs neither getenv nor the names, and so it spares
+ * their start the page faults for those. */
+static bool may_have_settings(void)
+{
+    for (char **at = environ; at && *at; at++)
+        if ((*at)[0] == 'P' && (*at)[1] == 'R' && (*at)[2] == 'O' && (*at)[3] == 'P')
+            return true;
+    return false;
+}
+
 static void read_settings(void)
 {
     /* This is musl. Its loader hides the versioned exports, so linked calls would go unseen. */
@@ -71,9 +81,13 @@ static void read_settings(void)
         turn_off();
         return;
     }
-    bool are_good =
-        settings_from_environment(&settings, settings_complaint, sizeof settings_complaint);
-    record_note_run(are_good);
+    bool are_good = true;
+    settings = DEFAULT_SETTINGS;
+    if (may_have_settings()) {
+        are_good =
+            settings_from_environment(&settings, settings_complaint, sizeof settings_complaint);
+        record_note_run(are_good);
+    }
     /* In every mode: forwarding needs the real functions, and finding those takes locks too. */
     bool can_fork =
         __register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL) == 0;
