@@ -64,10 +64,10 @@ static void remember(struct binding *binding, const void *address, struct resolu
 {
     struct object object;
     void *real = resolution.real;
+    if (real && !resolution.permanent && !library_watch(real))
+        return;
     if (resolution.permanent) {
         object = (struct object){.start = 1, .end = UINTPTR_MAX};
-    } else if (real && !library_watch(real)) {
-        return;
     } else if (!object_at(address, &object)) {
         uintptr_t page = (uintptr_t)address & -(uintptr_t)GENERATED_SIZE;
         object = (struct object){.start = page, .end = page + GENERATED_SIZE};

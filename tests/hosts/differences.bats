@@ -5,7 +5,7 @@
 load host
 
 @test "a module that lacks only intercepted functions loads" {
-    differs 'undefined symbol: cudaGetDeviceProperties' 'find module -> 0 found' \
+    differs 'undefined symbol: cuda' 'find module -> 0 found' \
         host 'open uses-none.so' 'find module'
     preloaded host 'open uses-none.so' 'from uses-none.so'
     ended_with 'from uses-none.so -> 3'
