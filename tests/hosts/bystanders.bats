@@ -49,3 +49,14 @@ setup() {
     contains "$output" $'overflow\nchild'
     records 0
 }
+
+@test "what only recording needs is not bound at the start, and caching binds nothing later" {
+    ! readelf --dynamic "$LIBRARY" | grep -q BIND_NOW || skip "the build's own flags bind early"
+    preloaded LD_DEBUG=bindings host-12 'set_device 0' 'repeat 2 query'
+    local ours later
+    ours=$(grep 'binding file [^ ]*libpropcache.so .* to [^ ]*libc.so\|transferring control' <<<"$stderr")
+    contains "$ours" clock_gettime
+    [[ $ours != *mkostemps* ]]
+    later=$(grep -v 'symbol .dl' <<<"${ours##*transferring control}") # but for its own dlsym calls
+    [[ $later != *binding* ]]
+}
