@@ -23,7 +23,7 @@ $(patsubst %,$(BUILD)/obj/shim/%.c.o,entry/dlsym entry/guards loader/loads loade
     SHIM_CFLAGS += -fno-sanitize=all
 
 # Only recording, the snapshot and messages call most of what the library imports. Binding those at
-# their first call halves what every process pays at its start. All other calls are bound early,
+# their first call nearly halves what every process pays at its start. All other calls are bound early,
 # since a late binding takes 3 KB of the caller's stack.
 SHIM_LAZY := record/% snapshot/% base/say% base/files% common/run_channel% common/snapshot_file%
 $(filter $(addprefix $(BUILD)/obj/shim/,$(SHIM_LAZY)),$(SHIM_OBJECTS)): SHIM_CFLAGS += -fplt
