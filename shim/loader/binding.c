@@ -138,6 +138,6 @@ void bindings_end_generated(void)
         return;
     for (struct listing *listing = listings; listing; listing = listing->next)
         if (listing->caller->end - listing->caller->start == GENERATED_SIZE)
-            listing->caller->end = 0;
+            listing->caller->real = NULL; /* not vacant, as the code may still be running */
     lock_release();
 }

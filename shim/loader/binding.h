@@ -35,7 +35,7 @@ void *binding_find(struct binding *binding, const void *caller, const char *name
 /* Forgets the callers and the real functions in this range. The caller holds the lock. */
 void bindings_end(uintptr_t start, uintptr_t end, bool is_gone);
 
-/* Forgets the callers that were generated code: a new library may lie where that was. */
+/* Forgets the real functions of generated code: a new library may lie where that was. */
 void bindings_end_generated(void);
 
 #endif
