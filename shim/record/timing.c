@@ -12,7 +12,7 @@
 #include <sys/param.h>
 
 enum {
-    DEAR_SAMPLE_NS = 10000, /* as a stack in a framework is */
+    DEAR_SAMPLE_NS = 10000, /* a stack in a framework takes far longer still */
     SAMPLING_NS = 1,        /* what stacks may cost each call, on top of 0.5% of its own time */
     FIRST_CALLS = RECORD_LOOP_CALLS, /* of a row, which are all timed */
 };
@@ -23,9 +23,9 @@ static _Thread_local struct {
     int64_t required_start_ns; /* of the outermost call, if an inner one required timing */
     uint64_t nested_saved_ns;
     const struct timing *start_up; /* the initialisation that is under way; only compared */
-    int64_t start_up_ns;    /* spent inside the outer call, and counted in a row of its own */
-    uint64_t dull_samples;  /* those that found no new stack */
-    int64_t sample_cost_ns; /* of the latest */
+    int64_t start_up_ns;   /* spent inside the outer call, and counted in a row of its own */
+    uint64_t dull_samples; /* those that found no new stack */
+    int64_t sample_cost_ns, last_sample_ns; /* the cost is the less of the last two times */
     uint32_t random;
 } own;
 
@@ -154,8 +154,8 @@ static uint64_t next_gap(const struct tally *tally)
     return gap_around(MIN(affordable, gradual));
 }
 
-/* A dear stack waits until the cheap calls that it would stand for have cost, or saved, ten times
- * as much. The limit is for a stack that was interrupted. */
+/* A dear stack waits until the calls that it would stand for have cost, or saved, ten times as
+ * much, or are ten times as many as those before. Slow calls do not wait. */
 static bool is_worth_sample(const struct tally *tally)
 {
     enum { FACTOR = 10, MOST_WAIT_NS = 5 * MILLISECOND / 2 };
@@ -164,7 +164,7 @@ static bool is_worth_sample(const struct tally *tally)
     int64_t stake_ns =
         MAX(row->time_ns - tally->sampled_ns, row->saved_ns - tally->sampled_saved_ns);
     return own.sample_cost_ns < DEAR_SAMPLE_NS || row->count <= FIRST_CALLS ||
-           stake_ns >= calls * SLOW_CALL_NS ||
+           row->count >= FACTOR * tally->sampled_count || stake_ns >= calls * SLOW_CALL_NS ||
            stake_ns >= MIN(FACTOR * own.sample_cost_ns, MOST_WAIT_NS);
 }
 
@@ -183,7 +183,9 @@ static void take_sample(struct tally *tally)
     tally->sampled_count = row->count;
     tally->sampled_ns = row->time_ns;
     tally->sampled_saved_ns = row->saved_ns;
-    own.sample_cost_ns = now_ns() - start;
+    int64_t elapsed_ns = now_ns() - start;
+    own.sample_cost_ns = MIN(elapsed_ns, own.last_sample_ns ?: elapsed_ns);
+    own.last_sample_ns = elapsed_ns;
 }
 
 NOINLINE void sample(struct tally *tally)
@@ -226,8 +228,11 @@ static void choose_next_timed(const struct timing *timing, int64_t end_ns)
     uint64_t count = tally->row->count;
     bool is_quick =
         end_ns - tally->timed_at_ns < (int64_t)(count - tally->timed_count) * QUICK_SUCCESSION_NS;
+    const struct recent *recent = recent_like(timing);
     bool may_skip = is_quick && count >= FIRST_CALLS && !timing->unusual &&
-                    can_stand_for_others(recent_like(timing));
+                    can_stand_for_others(recent) && recent->ns[0] < ALWAYS_TIME_NS;
+    if (!is_quick) /* the next sample may be long in coming, and the process may never exit */
+        record_touch();
     uint64_t mean_gap = MIN(LEAST_GAP + count / 64, MOST_GAP);
     uint64_t gap = may_skip ? gap_around(mean_gap) : 0;
     tally->untimed_left = MIN(count + gap, MAX(tally->next_sample, count)) - count;

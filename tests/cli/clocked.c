@@ -15,7 +15,7 @@
 
 enum { US = 1000, MS = 1000 * US, READING_NS = 25, COLD_READING_NS = 400, STACK_NS = 50 * US };
 
-static int64_t now = 1000L * MS, cost, stacks;
+static int64_t now = 1000L * MS, cost, stacks, stack_ns = STACK_NS;
 static bool is_cold;
 static volatile int sink;
 static const char kernel;
@@ -45,7 +45,7 @@ int __backtrace(void **addresses, int limit); // NOLINT: glibc's other name for 
 int backtrace(void **addresses, int limit)
 {
     stacks++;
-    now += STACK_NS;
+    now += stack_ns;
     return __backtrace(addresses, limit);
 }
 
@@ -82,6 +82,46 @@ STEP seldom(void)
     fake_on_call("cudaGetDevice", pay);
     for (int i = 0; i < 3000; i++, work(10L * MS))
         sink = cudaGetDevice(&(int){0});
+}
+
+static void ask_device(int times)
+{
+    for (int i = 0; i < times; i++)
+        sink = cudaGetDevice(&(int){0});
+}
+
+STEP loop_late(void)
+{
+    fake_on_call("cudaGetDevice", pay);
+    cost = 70;
+    ask_device(20);
+    for (int i = 0; i < 3000; i++)
+        sink = cudaGetDevice(&(int){0}); /* site: late */
+}
+
+/* Stacks are quick, but the last of the first 16 is interrupted. */
+STEP interrupt(void)
+{
+    fake_on_call("cudaGetDevice", pay);
+    cost = 70;
+    stack_ns = US;
+    ask_device(15);
+    stack_ns = 4L * MS;
+    ask_device(1);
+    stack_ns = US;
+    ask_device(3000);
+}
+
+/* 20 phases of 300 calls that take 50 us, each after a long run of cheap ones. */
+STEP phases(void)
+{
+    fake_on_call("cudaGetDevice", pay);
+    for (int i = 0; i < 20; i++) {
+        cost = 70;
+        ask_device(20000);
+        cost = 50L * US;
+        ask_device(300);
+    }
 }
 
 /* A query is cheap at first, and then slow from another place. */
@@ -243,11 +283,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } steps[] = {NAMED(start),    NAMED(context),   NAMED(idle),        NAMED(current_device),
-                 NAMED(launches), NAMED(spin),      NAMED(poll_memory), NAMED(load_kernels),
-                 NAMED(kernels),  NAMED(session),   NAMED(restarts),    NAMED(share_nvml),
-                 NAMED(monitor),  NAMED(turn_slow), NAMED(seldom),      NAMED(die),
-                 NAMED(mixture),  NAMED(nested),    NAMED(fork_inside)};
+    } steps[] = {NAMED(start),     NAMED(context),    NAMED(idle),        NAMED(current_device),
+                 NAMED(launches),  NAMED(spin),       NAMED(poll_memory), NAMED(load_kernels),
+                 NAMED(kernels),   NAMED(session),    NAMED(restarts),    NAMED(share_nvml),
+                 NAMED(monitor),   NAMED(turn_slow),  NAMED(seldom),      NAMED(loop_late),
+                 NAMED(interrupt), NAMED(phases),     NAMED(die),         NAMED(mixture),
+                 NAMED(nested),    NAMED(fork_inside)};
     for (int i = 1; i < argc; i++)
         for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
             if (strcmp(argv[i], steps[step].name) == 0)

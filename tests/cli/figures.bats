@@ -95,17 +95,33 @@ load helpers
     ((stacks > 30 && stacks < 100))
 }
 
-@test "a query that costs little beside a stack gets none beyond its first 16" {
+@test "a query that costs little beside a stack gets few beyond its first 16" {
     clocked profile -- start context
     local before=$stacks
     clocked profile -- start context seldom
-    ((stacks - before == 16))
+    ((stacks - before > 16 && stacks - before <= 18))
 }
 
 @test "yet it shows how long a process lived that did not exit" {
     map_records
     clocked profile -- start context seldom die
-    holds '.wall_ns > 15e9'
+    holds '.wall_ns > 30e9'
+}
+
+@test "and its loop is still told from its first calls" {
+    clocked profile -- start context loop_late
+    holds 'call("cudaGetDevice"; null).sites[0] | .line == $line and .count > 2500' \
+        --argjson line "$(line_of late clocked.c)"
+}
+
+@test "one stack that is interrupted does not make the others rare" {
+    clocked profile -- start context interrupt
+    ((stacks > 60))
+}
+
+@test "slow phases of a cheap query are timed from the first slow call that is seen" {
+    clocked profile -- start context phases
+    holds 'call("cudaGetDevice"; null).time_ns > 28e6 + 20 * 180 * 50e3'
 }
 
 @test "a query that turns slow is charged to the site at which it is slow" {
