@@ -24,14 +24,14 @@ $(patsubst %,$(BUILD)/obj/shim/%.c.o,entry/dlsym entry/guards loader/loads loade
 
 # Only recording, the snapshot and messages call most of what the library imports. Binding those at
 # their first call nearly halves what every process pays at its start. All other calls are bound early,
-# since a late binding takes 3 KB of the caller's stack.
+# since a late binding takes 3 KB of the caller's stack; but clang for aarch64 may ignore -fno-plt.
 SHIM_LAZY := record/% snapshot/% base/say% base/files% common/run_channel% common/snapshot_file%
 $(filter $(addprefix $(BUILD)/obj/shim/,$(SHIM_LAZY)),$(SHIM_OBJECTS)): SHIM_CFLAGS += -fplt
 
 all: $(LIBRARY)
 
 # Each segment is a mapping that every process pays for at start-up. The empty _fini lies past all
-# other code, and calling it would cost a page fault.
+# other code, and calling it would cost a page fault. Naming one that does not exist prevents that.
 $(LIBRARY): $(SHIM_OBJECTS) $(BUILD)/exports.map
 	$(CC) $(ALL_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$(BUILD)/exports.map \
 	    -Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,noseparate-code,-fini,none $(LDFLAGS) \
