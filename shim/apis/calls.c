@@ -77,9 +77,8 @@ int call_observed(enum function function, void *real, const word *arguments)
     const struct row *row = &function_rows[function];
     struct timing timing = {0};
     if (row->flags & COUNTED && !process_fast()) {
-        struct subject subject = subject_of(function, real, arguments);
         miss_admits(function);
-        timing_begin(&timing, &subject);
+        call_begin(&timing, function, real, arguments);
     }
     return timing_end(&timing, timing_after_real(&timing, call_real(row, real, arguments)));
 }

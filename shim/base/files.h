@@ -2,6 +2,7 @@
  * an old glibc lacks, as it does stat before 2.33. */
 #pragma once
 
+#include <stddef.h>
 #include <sys/stat.h>
 
 /* All zeros if there is no such file. */
@@ -13,3 +14,7 @@ void directory_each(int parent, const char *path, name_visitor *visit, void *arg
 
 /* Makes each directory that the path leads through. The path is changed meanwhile. */
 void make_parents(char *path);
+
+/* Writes the working directory and a slash, for a relative path to follow. Returns their length, or
+ * 0 if they are not to be had. */
+size_t put_working_directory(char *path, size_t size);

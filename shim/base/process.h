@@ -6,8 +6,7 @@
  * the bits are in the order of the care that they need. */
 #define SLOW_OFF 1       /* by the settings, or because a vendor is about to shut down at exit */
 #define SLOW_RECORDING 2 /* or in a mode that makes every real call */
-#define SLOW_PROFILING \
-    4 /* set with SLOW_RECORDING in mode profile, to spare reading the settings */
+#define SLOW_PROFILING 4 /* also set in mode profile, to spare reading the settings */
 #define SLOW_OBSERVING (SLOW_RECORDING | SLOW_PROFILING)
 #define SLOW_UNSTARTED 8
 #define SLOW_PAUSE 16 /* counts the threads that are paused, in the bits from here up */

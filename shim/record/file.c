@@ -26,11 +26,9 @@ static struct record_header *shared_header;
 void file_prepare(void)
 {
     /* A path that is cut short here is too long for a file's name to follow, and so is refused. */
-    size_t length = 0;
-    if (settings.record[0] != '/' && getcwd(file_directory, sizeof file_directory - 1)) {
-        length = strlen(file_directory);
-        file_directory[length++] = '/';
-    }
+    size_t length = settings.record[0] == '/'
+                        ? 0
+                        : put_working_directory(file_directory, sizeof file_directory);
     snprintf(file_directory + length, sizeof file_directory - length, "%.*s",
              (int)settings.record_length, settings.record);
 }

@@ -80,20 +80,14 @@ INLINE bool is_nested(const struct subject *subject)
     return timing_thread.depth > 0 && (!initialises(subject) || own.start_up);
 }
 
-INLINE void enter(struct timing *timing, struct tally *tally)
-{
-    *timing = (struct timing){.tally = tally};
-    timing_thread.depth++;
-}
-
 NOINLINE void begin_with_care(struct timing *timing, const struct subject *subject)
 {
-    *timing = (struct timing){0};
     bool wanted = process_started() && record_wanted && !timing_thread.muted;
     struct tally *tally = wanted ? tally_for(&timing_thread, subject, is_nested(subject)) : NULL;
     if (!tally)
         return;
-    enter(timing, tally);
+    timing->tally = tally;
+    timing_thread.depth++;
     timing->sampled = tally->key.thread && tally->row->count >= tally->next_sample;
     if (initialises(subject) && !own.start_up)
         own.start_up = timing;
@@ -107,13 +101,9 @@ NOINLINE void begin_with_care(struct timing *timing, const struct subject *subje
 
 void timing_begin(struct timing *timing, const struct subject *subject)
 {
-    struct tally *tally = tally_find(tally_key(&timing_thread, subject, is_nested(subject)));
-    if (likely(tally && !timing_thread.muted && tally->untimed_left)) {
-        tally->untimed_left--;
-        enter(timing, tally);
-    } else {
+    *timing = (struct timing){.tally = untimed_begin(*subject)};
+    if (unlikely(!timing->tally))
         begin_with_care(timing, subject);
-    }
 }
 
 void timing_require(struct timing *timing)

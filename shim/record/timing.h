@@ -95,7 +95,7 @@ extern HIDDEN _Thread_local struct timing_thread {
     struct tally *latest[LATEST_TALLIES]; /* which spares the index: two more cache misses */
 } timing_thread;
 
-/* A shorter way through timing_begin and timing_end, for a call that is not to be timed. A PyTorch
+/* Begins a call that is not to be timed, with no struct timing; untimed_end ends it. A PyTorch
  * step makes 4,000 such calls with cold caches, so each cache line in them shows.
  * Returns NULL, and does nothing, for any other call. */
 INLINE struct tally *untimed_begin(struct subject subject)

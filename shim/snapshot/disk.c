@@ -19,13 +19,10 @@ static char directory[PATH_MAX - NAME_SIZE];
 
 bool disk_prepare(void)
 {
-    size_t length = 0;
-    if (settings.snapshot_directory && settings.snapshot_directory[0] != '/') {
-        if (!getcwd(directory, sizeof directory - 1))
-            return false;
-        length = strlen(directory);
-        directory[length++] = '/';
-    }
+    bool is_relative = settings.snapshot_directory && settings.snapshot_directory[0] != '/';
+    size_t length = is_relative ? put_working_directory(directory, sizeof directory) : 0;
+    if (is_relative && !length)
+        return false;
     return snapshot_directory(&settings, directory + length, sizeof directory - length);
 }
 
