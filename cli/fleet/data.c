@@ -20,9 +20,7 @@ static json_t *with_sums(json_t *object, const struct sums *sums)
         {"savable_ns", json_whole(sums->savable_ns)},
         {"share", json_real(avoidable_share(sums))},
     };
-    for (size_t i = 0; i < COUNT(fields); i++)
-        json_object_set_new(object, fields[i].name, fields[i].value);
-    return object;
+    return with_fields(object, fields, COUNT(fields));
 }
 
 static json_t *with_finding(json_t *object, const struct group *group, bool flat)

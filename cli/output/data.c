@@ -5,12 +5,16 @@
 
 #include <string.h>
 
-json_t *json_fields(const struct field *fields, size_t count)
+json_t *with_fields(json_t *object, const struct field *fields, size_t count)
 {
-    json_t *object = json_object();
     for (size_t i = 0; i < count; i++)
         json_object_set_new(object, fields[i].name, fields[i].value);
     return object;
+}
+
+json_t *json_fields(const struct field *fields, size_t count)
+{
+    return with_fields(json_object(), fields, count);
 }
 
 json_t *json_text(const char *text)

@@ -14,6 +14,7 @@ struct field {
 };
 
 json_t *json_fields(const struct field *fields, size_t count);
+json_t *with_fields(json_t *object, const struct field *fields, size_t count);
 json_t *json_text(const char *text); /* any bytes; null for NULL or "" */
 json_t *json_whole(double number);
 json_t *json_count(uint64_t count);

@@ -182,7 +182,7 @@ static const char *on_starts(const struct evidence *found)
                          : found->processes > 1
                              ? "ask once, and pass the answer on"
                              : "keep the answer, or ask NVML, which starts faster";
-    if (of_wall(found->profile, found->snapshot_ns) >= WORTH_SAYING)
+    if (is_worth_saying(of_wall(found->profile, found->snapshot_ns)))
         advice = uses_snapshot(found->profile)
                      ? "run it again, since the snapshot lacked the answers this time"
                      : format("use `propcache run --snapshot`, which would save about %s once the "
@@ -264,7 +264,7 @@ const char *closing_sentence(const struct profile *profile, const struct finding
     if (findings->kind)
         return findings->sentence;
     struct evidence found = gather(profile, ASKING);
-    if (of_wall(profile, found.time_ns) >= WORTH_SAYING)
+    if (is_worth_saying(of_wall(profile, found.time_ns)))
         return format(
             "Asking with %s took %s%s, and %s of that. The rest goes only by asking less.",
             what(&found), cost(&found), where(&found), small_saving(profile));

@@ -31,3 +31,6 @@ void *decoding_buffer(struct decoding *decoding, enum record_entry_kind kind, si
 /* Copies rather than maps: a file that shrinks under a mapping would kill the command. */
 bool decoding_read(struct decoding *decoding, enum record_entry_kind kind, uint64_t offset,
                    size_t size);
+
+/* Of the header's strings, the one that starts last in the file. */
+record_text last_text_of(const struct record_header *header);

@@ -74,13 +74,7 @@ static bool add_entries(struct decoding *decoding, const char *bytes, size_t at,
 static size_t end_of_header_text(const struct record_header *header)
 {
     enum { LONGEST_TEXT = 4096 };
-    const record_text texts[] = {
-        header->mode, header->host,    header->command,   header->run,       header->job,
-        header->user, header->program, header->batch_job, header->loss_mark, header->started_by};
-    size_t last = 0;
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        last = texts[i] > last ? texts[i] : last;
-    return lesser(last + LONGEST_TEXT, header->size);
+    return lesser((size_t)last_text_of(header) + LONGEST_TEXT, header->size);
 }
 
 const char *decode_format_2(struct decoding *decoding)

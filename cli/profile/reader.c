@@ -28,10 +28,7 @@ static bool is_index_or_none(int32_t index, enum record_entry_kind kind)
 
 static bool header_is_sound(void)
 {
-    return header->started_ns >= 0 && header->seen_ns >= 0 && is_text(header->mode) &&
-           is_text(header->host) && is_text(header->command) && is_text(header->run) &&
-           is_text(header->job) && is_text(header->user) && is_text(header->program) &&
-           is_text(header->batch_job) && is_text(header->loss_mark) && is_text(header->started_by);
+    return header->started_ns >= 0 && header->seen_ns >= 0 && is_text(last_text_of(header));
 }
 
 static bool stack_is_sound(const struct record_stack *stack)
