@@ -6,24 +6,29 @@
 
 int subject_device_number(const struct subject *subject);
 
-INLINE void read_subject(struct subject *subject, unsigned index, const struct row *row,
-                         const word *arguments)
+/* PARAMETER_LIMIT if none has it. This needs no branch, which would be cold in a real program. */
+INLINE unsigned first_with_role(const struct row *row, enum role role)
 {
-    const struct parameter *parameter = &row->parameters[index];
-    bool is_handle = parameter->size == sizeof(word);
-    if (parameter->role == IS_DEVICE && subject->device == NO_DEVICE) {
-        subject->device = is_handle ? arguments[index] : (uint32_t)arguments[index];
-        subject->number_of_handle = is_handle ? subject_device_number : NULL;
-    } else if (parameter->role == IS_KEY && !subject->key) {
-        subject->attribute = arguments[index];
-        subject->key = parameter;
-    }
+    unsigned first = PARAMETER_LIMIT;
+#pragma GCC unroll 8
+    for (unsigned i = PARAMETER_LIMIT; i > 0; i--)
+        first = row->parameters[i - 1].role == role ? i - 1 : first;
+    return first;
 }
 
 INLINE struct subject subject_by_row(const struct row *row, enum function function, void *real,
                                      const word *arguments)
 {
     struct subject subject = {function, .real = real, .device = NO_DEVICE};
-    FOR_EACH_PARAMETER(read_subject, &subject, row, arguments);
+    unsigned device = first_with_role(row, IS_DEVICE), key = first_with_role(row, IS_KEY);
+    if (device < PARAMETER_LIMIT) {
+        bool is_handle = row->parameters[device].size == sizeof(word);
+        subject.device = is_handle ? arguments[device] : (uint32_t)arguments[device];
+        subject.number_of_handle = is_handle ? subject_device_number : NULL;
+    }
+    if (key < PARAMETER_LIMIT) {
+        subject.attribute = arguments[key];
+        subject.key = &row->parameters[key];
+    }
     return subject;
 }

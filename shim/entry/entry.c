@@ -74,12 +74,21 @@ int enter_by_export(struct binding *binding, const word *arguments, const void *
     return real ? enter(function, real, arguments) : status_when_absent(api);
 }
 
-int enter_by_thunk(struct thunk *thunk, const word *arguments)
+NOINLINE int enter_thunk_with_care(struct thunk *thunk, const word *arguments)
 {
     start();
     if (unlikely(settings.snapshot) && !needs_care(thunk->function) && hook_of(thunk->function))
         thunk_retarget(thunk, hook_of(thunk->function));
     return enter(thunk->function, load_relaxed(&thunk->real), arguments);
+}
+
+int enter_by_thunk(struct thunk *thunk, const word *arguments)
+{
+    /* Mode profile uses no snapshot. */
+    if (likely(process_profiles() && !settings.hold_nvml &&
+               function_rows[thunk->function].flags & ONLY_TIMED))
+        return call_timed(thunk->function, load_relaxed(&thunk->real), arguments);
+    return enter_thunk_with_care(thunk, arguments);
 }
 
 bool lookup_is_intercepted(enum function function)

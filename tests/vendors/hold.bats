@@ -152,6 +152,17 @@ for _ in range(9): nvmlInit(); print(nvmlDeviceGetName(nvmlDeviceGetHandleByInde
     reached nvmlInit_v2 $((20 + 2))
 }
 
+@test "profile foresees that a looked-up getter between two sessions ends the hold" {
+    need python3 python3
+    need jq jq
+    plain "$PROPCACHE" profile --hold-nvml --format json -- python3 -B -c 'import ctypes
+nvml = ctypes.CDLL("libnvidia-ml.so.1")
+for asks in True, False, False:
+    nvml.nvmlInit_v2(); nvml.nvmlShutdown()
+    if asks: nvml.nvmlDeviceGetCount_v2(ctypes.byref(ctypes.c_uint()))'
+    jq -e '[.calls[] | select(.function == "nvmlInit_v2") | .count, .repeats] == [3, 1]' <<<"$stderr"
+}
+
 @test "profile without the option names it" {
     plain FAKE_LATENCY=1 "$PROPCACHE" profile -- ask-nvml "repeat 20 $SESSION"
     contains "$stderr" '--hold-nvml'
