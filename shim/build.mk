@@ -4,17 +4,18 @@ LIBRARIES := $(LIBRARY)
 PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 # Every process runs these at its start. Being first, their variables share the page that the loader
 # touches anyway, and their code is mapped in by few page faults.
-SHIM_FIRST := shim/start.c $(addprefix shim/entry/,library_init.c rebind.c dlsym.c guards.c) \
-    $(addprefix shim/loader/,unloads.c loads.c objects.c references.c symbols.c) \
-    shim/snapshot/snapshot.c shim/base/lock.c shim/base/process.c shim/base/glibc_only.c \
-    common/settings.c $(addprefix shim/record/,job.c life.c run.c)
+SHIM_FIRST := shim/start.c $(addprefix shim/entry/,library_init.c rebind.c guards.c) \
+    $(addprefix shim/base/,lock.c process.c glibc_only.c) \
+    $(addprefix shim/loader/,objects.c references.c symbols.c unloads.c loads.c) \
+    shim/entry/dlsym.c shim/snapshot/snapshot.c common/settings.c \
+    $(addprefix shim/record/,job.c life.c run.c)
 SHIM_SOURCES := $(SHIM_FIRST) $(filter-out $(SHIM_FIRST),$(wildcard shim/*/*.c common/*.c)) \
     shim/entry/$(PROCESSOR).S
 SHIM_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.o,$(SHIM_SOURCES:shim/%=%))
 
 # A preloaded library's thread-locals sit in static storage, so they cost no call. The exports are
 # made by assembler directives, which link-time optimisation would drop.
-SHIM_CFLAGS := -I. -Ishim -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt -fno-lto \
+SHIM_CFLAGS := -I. -Ishim -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-lto \
     -include shim/base/glibc_only.h -Wno-unused-parameter -Wno-missing-field-initializers \
     $(if $(findstring thread,$(filter -fsanitize=%,$(CFLAGS))),-DPROPCACHE_THREAD_SANITIZER)
 
@@ -22,11 +23,9 @@ SHIM_CFLAGS := -I. -Ishim -fPIC -fvisibility=hidden -ftls-model=initial-exec -fn
 $(patsubst %,$(BUILD)/obj/shim/%.c.o,entry/dlsym entry/guards loader/loads loader/next common/functions): \
     SHIM_CFLAGS += -fno-sanitize=all
 
-# Only recording, the snapshot and messages call most of what the library imports. Binding those at
-# their first call nearly halves what every process pays at its start. All other calls are bound early,
-# since a late binding takes 3 KB of the caller's stack; but clang for aarch64 may ignore -fno-plt.
-SHIM_LAZY := record/% snapshot/% base/say% base/files% common/run_channel% common/snapshot_file%
-$(filter $(addprefix $(BUILD)/obj/shim/,$(SHIM_LAZY)),$(SHIM_OBJECTS)): SHIM_CFLAGS += -fplt
+# Looking imports up is half of what every process would pay at its start, so they are bound at their
+# first call. That takes 3 KB of the caller's stack once, and a jump ever after, which hits are spared.
+$(patsubst %,$(BUILD)/obj/shim/apis/%.c.o,cached current_device pointers): SHIM_CFLAGS += -fno-plt
 
 all: $(LIBRARY)
 

@@ -103,7 +103,8 @@ static void read_settings(void)
         record_prepare();
     if (record_wanted || settings.mode != MODE_CACHE)
         slow_reasons |= settings.mode == MODE_PROFILE ? SLOW_OBSERVING : SLOW_RECORDING;
-    snapshot_prepare();
+    if (settings.snapshot)
+        snapshot_prepare();
 }
 
 bool start_now(void)
@@ -138,6 +139,8 @@ __attribute__((constructor)) static void on_load(void)
 __attribute__((destructor)) static void on_exit_of_process(void)
 {
     slow_reasons |= SLOW_OFF;
-    snapshot_at_exit();
-    record_finish();
+    if (settings.snapshot)
+        snapshot_at_exit();
+    if (record_wanted)
+        record_finish();
 }

@@ -66,7 +66,7 @@ static void rebind(const struct object *object, const struct reference *referenc
 
 static bool has_reference(const struct object *object, void *scan)
 {
-    return reference_find(object, scan);
+    return !address_is_ours((void *)object->start) && reference_find(object, scan);
 }
 
 static void rebind_from(unsigned position)

@@ -62,7 +62,7 @@ void record_touch(void)
 
 void record_finish(void)
 {
-    if (!record_wanted || !record || record->pid != getpid())
+    if (!record || record->pid != getpid())
         return;
     record_touch();
     __atomic_store_n(&record->header->exited, 1, __ATOMIC_RELAXED);

@@ -1,5 +1,5 @@
 /* The life of this process's record, which is for a file or for the statistics at exit.
- * When neither is wanted, all of this does nothing. */
+ * When neither is wanted, there is none. */
 #pragma once
 
 #include "base/process.h"

@@ -37,8 +37,7 @@ static bool move(enum snapshot_stage from, enum snapshot_stage to)
 
 void snapshot_prepare(void)
 {
-    if (!settings.snapshot || settings.snapshot_age_ns == 0 || settings.mode == MODE_PROFILE ||
-        !answers_prepare())
+    if (settings.snapshot_age_ns == 0 || settings.mode == MODE_PROFILE || !answers_prepare())
         return;
     key_prepare();
     snapshot_stage = WAITING;

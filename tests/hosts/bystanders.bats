@@ -50,13 +50,13 @@ setup() {
     records 0
 }
 
-@test "what only recording needs is not bound at the start, and caching binds nothing later" {
+@test "what only a query needs is not bound in a program that makes none" {
     ! readelf --dynamic "$LIBRARY" | grep -q BIND_NOW || skip "the build's own flags bind early"
-    preloaded LD_DEBUG=bindings host-12 'set_device 0' 'repeat 2 query'
-    local ours later
-    ours=$(grep 'binding file [^ ]*libpropcache.so .* to [^ ]*libc.so\|transferring control' <<<"$stderr")
-    contains "$ours" clock_gettime
-    [[ $ours != *mkostemps* ]]
-    later=$(grep -v 'symbol .dl' <<<"${ours##*transferring control}") # but for its own dlsym calls
-    [[ $later != *binding* ]]
+    plain env -i LD_PRELOAD="$LIBRARY" LD_DEBUG=bindings /bin/true
+    local ours name
+    ours=$(grep 'binding file [^ ]*libpropcache.so .* to [^ ]*libc.so' <<<"$stderr")
+    contains "$ours" dl_iterate_phdr
+    for name in mkostemps snprintf getenv mmap; do
+        [[ $ours != *"$name"* ]]
+    done
 }

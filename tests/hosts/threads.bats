@@ -34,6 +34,11 @@ load host
     ended_with "small_stack 16 -> $ANSWERED"
 }
 
+@test "so do they while the library's imports are still to be bound" {
+    preloaded host-12 'set_device 0' 'small_stack 16'
+    ended_with "small_stack 16 -> $ANSWERED"
+}
+
 @test "a thread's destructors can query, in every round" {
     unchanged host-12 'repeat 3 in_thread_destructor'
     ended_with "in_thread_destructor -> $ANSWERED"
