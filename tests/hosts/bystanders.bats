@@ -50,12 +50,12 @@ setup() {
     records 0
 }
 
-@test "what only a query needs is not bound in a program that makes none" {
+@test "a program that makes no query has the imports of hits bound, and not those of misses" {
     ! readelf --dynamic "$LIBRARY" | grep -q BIND_NOW || skip "the build's own flags bind early"
     plain env -i LD_PRELOAD="$LIBRARY" LD_DEBUG=bindings /bin/true
     local ours name
     ours=$(grep 'binding file [^ ]*libpropcache.so .* to [^ ]*libc.so' <<<"$stderr")
-    contains "$ours" dl_iterate_phdr
+    contains "$ours" clock_gettime # which hits call
     for name in mkostemps snprintf getenv mmap; do
         [[ $ours != *"$name"* ]]
     done
