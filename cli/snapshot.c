@@ -28,10 +28,9 @@ static enum function function_of(const struct snapshot_entry *entry)
 
 static const char *attribute_of(enum function function, const struct snapshot_entry *entry)
 {
-    for (size_t i = 0; i < PARAMETER_LIMIT; i++)
-        if (function_rows[function].parameters[i].role == IS_KEY)
-            return format("%s", attribute_label(CUDA_ATTRIBUTE, entry->variant).text);
-    return NULL;
+    if (first_with_role(&function_rows[function], IS_KEY) == PARAMETER_LIMIT)
+        return NULL;
+    return format("%s", attribute_label(CUDA_ATTRIBUTE, entry->variant).text);
 }
 
 static const char *value_of(enum function function, const struct snapshot_entry *entry)

@@ -88,6 +88,18 @@ struct row {
     struct parameter parameters[PARAMETER_LIMIT];
 };
 
+/* PARAMETER_LIMIT if no parameter has it. With no early exit, the loop needs few branches, which
+ * would be cold in a real program. */
+__attribute__((always_inline)) static inline unsigned first_with_role(const struct row *row,
+                                                                      enum role role)
+{
+    unsigned first = PARAMETER_LIMIT;
+#pragma GCC unroll 8
+    for (unsigned i = PARAMETER_LIMIT; i > 0; i--)
+        first = row->parameters[i - 1].role == role ? i - 1 : first;
+    return first;
+}
+
 extern __attribute__((visibility("hidden"))) const struct row function_rows[FUNCTION_COUNT];
 
 const char *function_name(enum function function);

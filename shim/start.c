@@ -135,7 +135,8 @@ __attribute__((constructor)) static void on_load(void)
         record_load_unwinder();
 }
 
-/* A library that was first asked from a constructor is torn down among the destructors. */
+/* A library that was first asked from a constructor is torn down among the destructors.
+ * As at the start, the settings are tested here, so that unused layers' code is not paged in. */
 __attribute__((destructor)) static void on_exit_of_process(void)
 {
     slow_reasons |= SLOW_OFF;

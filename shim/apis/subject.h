@@ -6,16 +6,6 @@
 
 int subject_device_number(const struct subject *subject);
 
-/* PARAMETER_LIMIT if none has it. This needs no branch, which would be cold in a real program. */
-INLINE unsigned first_with_role(const struct row *row, enum role role)
-{
-    unsigned first = PARAMETER_LIMIT;
-#pragma GCC unroll 8
-    for (unsigned i = PARAMETER_LIMIT; i > 0; i--)
-        first = row->parameters[i - 1].role == role ? i - 1 : first;
-    return first;
-}
-
 INLINE struct subject subject_by_row(const struct row *row, enum function function, void *real,
                                      const word *arguments)
 {
