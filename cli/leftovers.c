@@ -18,14 +18,20 @@ struct leftover {
     int pid;
 };
 
+static FILE *open_part(int pid, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return fopen(path, "re");
+}
+
 /* The whole of /proc/PID/NAME, or of its first entry that has one of `texts`; NULL if none has. */
 static const char *find_entry(int pid, const char *name, char separator, const char *const *texts)
 {
-    char path[64], *entry = NULL;
+    char *entry = NULL;
     size_t size = 0;
     const char *found = NULL;
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    FILE *file = fopen(path, "re");
+    FILE *file = open_part(pid, name);
     while (file && !found && getdelim(&entry, &size, separator, file) > 0)
         for (const char *const *text = texts; *text && !found; text++)
             found = strstr(entry, *text) ? format("%s", entry) : NULL;
@@ -37,9 +43,47 @@ static const char *find_entry(int pid, const char *name, char separator, const c
 
 #define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* What /proc/PID/stat tells of a process's memory. Kernel threads and zombies have none. */
+struct layout {
+    unsigned long size, code_end, stack;
+};
+
+static struct layout layout_of(int pid)
+{
+    enum { SIZE = 23, CODE_END = 27, STACK = 28 };
+    unsigned long fields[STACK + 1] = {0};
+    char text[1024] = "";
+    FILE *file = open_part(pid, "stat");
+    if (file) {
+        text[fread(text, 1, sizeof text - 1, file)] = '\0';
+        fclose(file);
+    }
+    /* The second field is the name, in brackets, and may hold anything. */
+    const char *rest = strrchr(text, ')');
+    for (int i = 3; i <= STACK && rest && (rest = strchr(rest, ' ')); i++)
+        fields[i] = strtoul(++rest, NULL, 10);
+    return (struct layout){fields[SIZE], fields[CODE_END], fields[STACK]};
+}
+
+/* An exec cuts a reading of the environment short, and shows none until the new code is in place.
+ * gVisor never tells where code lies. */
+static bool has_setting(int pid, const char *setting)
+{
+    int64_t deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
+    for (struct layout before; (before = layout_of(pid)).size; usleep(1000)) {
+        if (find_entry(pid, "environ", '\0', TEXTS(setting)))
+            return true;
+        bool met_exec = before.code_end ? layout_of(pid).stack != before.stack
+                                        : layout_of(getpid()).code_end != 0;
+        if (!met_exec || clock_ns(CLOCK_MONOTONIC) > deadline)
+            break;
+    }
+    return false;
+}
+
 static enum risk risk_of(int pid, const char *setting)
 {
-    if (pid == getpid() || !find_entry(pid, "environ", '\0', TEXTS(setting)))
+    if (pid == getpid() || !has_setting(pid, setting))
         return NO_LEFTOVER;
     if (find_entry(pid, "maps", '\n', TEXTS(RECORD_SUFFIX "\n")))
         return HAS_ASKED;
@@ -64,7 +108,7 @@ static struct leftover riskiest(const char *setting)
     return worst;
 }
 
-/* A process shows no environment in the middle of an exec. */
+/* A process can fork and end between the listing and its turn. */
 static struct leftover look_twice(const char *setting)
 {
     struct leftover found = riskiest(setting);

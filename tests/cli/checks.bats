@@ -95,6 +95,17 @@ end_leftover() {
     ((status == 125))
 }
 
+@test "a leftover process is found even in the middle of an exec" {
+    local again='exec sh -c "$0" "$0"'
+    local script='$0 count; sh -c "$1" "$1" >/dev/null 2>&1 3>&- & echo $! >leftover'
+    for _ in 1 2 3; do
+        propcache verify --strict -- sh -c "$script" "$STATIC" "$again"
+        end_leftover
+        ((status == 125))
+        contains "${stderr//$'\n'/ }" "pid $(<leftover), outlived"
+    done
+}
+
 @test "a check does not pass if a sandbox keeps a process from recording" {
     need bwrap bubblewrap
     local sandbox='bwrap --ro-bind / / --dev /dev --unshare-net'
