@@ -45,12 +45,12 @@ static const char *find_entry(int pid, const char *name, char separator, const c
 
 /* What /proc/PID/stat tells of a process's memory. Kernel threads and zombies have none. */
 struct layout {
-    unsigned long size, code_end, stack;
+    unsigned long threads, size, code_end, stack;
 };
 
 static struct layout layout_of(int pid)
 {
-    enum { SIZE = 23, CODE_END = 27, STACK = 28 };
+    enum { THREADS = 20, SIZE = 23, CODE_END = 27, STACK = 28 };
     unsigned long fields[STACK + 1] = {0};
     char text[1024] = "";
     FILE *file = open_part(pid, "stat");
@@ -62,11 +62,29 @@ static struct layout layout_of(int pid)
     const char *rest = strrchr(text, ')');
     for (int i = 3; i <= STACK && rest && (rest = strchr(rest, ' ')); i++)
         fields[i] = strtoul(++rest, NULL, 10);
-    return (struct layout){fields[SIZE], fields[CODE_END], fields[STACK]};
+    return (struct layout){fields[THREADS], fields[SIZE], fields[CODE_END], fields[STACK]};
+}
+
+/* Once its main thread has ended, a process shows its memory only under another thread's id. */
+static int live_thread(int pid)
+{
+    struct layout main_thread = layout_of(pid);
+    if (main_thread.size || main_thread.threads <= 1)
+        return pid;
+    int live = pid;
+    glob_t threads = {0};
+    glob(format("/proc/%d/task/*", pid), GLOB_NOSORT, NULL, &threads);
+    for (size_t i = 0; i < threads.gl_pathc && live == pid; i++) {
+        int thread = (int)strtol(basename(threads.gl_pathv[i]), NULL, 10);
+        live = layout_of(thread).size ? thread : pid;
+    }
+    globfree(&threads);
+    return live;
 }
 
 /* An exec cuts a reading of the environment short, and shows none until the new code is in place.
- * gVisor never tells where code lies. */
+ * Code at address zero means an exec, unless ours is there too, as in gVisor. A whole exec shows as
+ * a stack that has moved, and so only where addresses are randomised. */
 static bool has_setting(int pid, const char *setting)
 {
     int64_t deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
@@ -83,12 +101,15 @@ static bool has_setting(int pid, const char *setting)
 
 static enum risk risk_of(int pid, const char *setting)
 {
-    if (pid == getpid() || !has_setting(pid, setting))
+    if (pid == getpid())
         return NO_LEFTOVER;
-    if (find_entry(pid, "maps", '\n', TEXTS(RECORD_SUFFIX "\n")))
+    int thread = live_thread(pid);
+    if (!has_setting(thread, setting))
+        return NO_LEFTOVER;
+    if (find_entry(thread, "maps", '\n', TEXTS(RECORD_SUFFIX "\n")))
         return HAS_ASKED;
     return find_entry(
-               pid, "maps", '\n',
+               thread, "maps", '\n',
                TEXTS("/libcuda.so", "/libcudart", "/libnvidia-ml.", "/libOpenCL", "/libcnrt"))
                ? HAS_GPU_LIBRARY
                : MAY_ASK;
@@ -125,7 +146,8 @@ void look_for_leftovers(struct profile *profile, const char *run)
         usleep(20000);
     if (!found.risk)
         return;
-    const char *name = find_entry(found.pid, "cmdline", '\0', TEXTS("")) ?: "a process";
+    const char *name =
+        find_entry(live_thread(found.pid), "cmdline", '\0', TEXTS("")) ?: "a process";
     const char *what = format("%s, pid %d, outlived the program", basename(name), found.pid);
     if (found.risk == MAY_ASK)
         profile->doubt = what;
