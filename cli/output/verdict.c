@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-static const char *on_answers(const struct profile *profile)
+static const char *on_answers(const struct profile *profile, bool falls_short)
 {
     uint64_t compared = 0;
     for (struct query **query = profile->queries; *query; query++)
@@ -16,7 +16,7 @@ static const char *on_answers(const struct profile *profile)
                       grouped(profile->changes), counted(compared, "cached answer"));
     if (!compared)
         return "No query was repeated, or none that the settings let the cache answer.";
-    if (profile->incomplete)
+    if (profile->incomplete || falls_short)
         return format("Only a part of the run was checked: %s compared, and none differed.",
                       counted(compared, "cached answer"));
     return format("Caching is safe for this run: %s compared, and none differed.",
@@ -42,7 +42,7 @@ struct verdict judge(const struct profile *profile, double budget)
     if (!profile->queries[0]) {
         verdict.sentence = format("No query was seen: %s.", profile->why_empty);
     } else if (profile->mode == MODE_VERIFY || profile->mismatches) {
-        verdict.sentence = on_answers(profile);
+        verdict.sentence = on_answers(profile, verdict.falls_short);
     } else {
         verdict.findings = find_findings(profile);
         verdict.sentence = closing_sentence(profile, verdict.findings);

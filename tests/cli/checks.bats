@@ -93,10 +93,25 @@ end_leftover() {
     propcache verify --strict -- sh -c "$script" "$STATIC"
     end_leftover
     ((status == 125))
+    lacks "$stderr" "Caching is safe"
+}
+
+@test "a leftover process is found even if its main thread has ended" {
+    cc -pthread -x c -o worker - <<'EOF'
+#include <pthread.h>
+#include <unistd.h>
+static void *work(void *unused) { sleep(60); return unused; }
+int main(void) { pthread_t thread; pthread_create(&thread, 0, work, 0); pthread_exit(0); }
+EOF
+    local script='$0 count; ./worker >/dev/null 2>&1 3>&- & echo $! >leftover'
+    propcache verify --strict -- sh -c "$script" "$STATIC"
+    end_leftover
+    ((status == 125))
+    contains "${stderr//$'\n'/ }" "worker, pid $(<leftover), outlived"
 }
 
 @test "a leftover process is found even in the middle of an exec" {
-    local again='exec sh -c "$0" "$0"'
+    local again="kill -0 $$ && "'exec sh -c "$0" "$0"' # it ends with this test at the latest
     local script='$0 count; sh -c "$1" "$1" >/dev/null 2>&1 3>&- & echo $! >leftover'
     for _ in 1 2 3; do
         propcache verify --strict -- sh -c "$script" "$STATIC" "$again"
