@@ -45,6 +45,7 @@ static const char *find_entry(int pid, const char *name, char separator, const c
 
 /* What /proc/PID/stat tells of a process's memory. Kernel threads and zombies have none. */
 struct layout {
+    int id; /* of the thread that it was read from */
     unsigned long threads, size, code_end, stack;
 };
 
@@ -62,22 +63,19 @@ static struct layout layout_of(int pid)
     const char *rest = strrchr(text, ')');
     for (int i = 3; i <= STACK && rest && (rest = strchr(rest, ' ')); i++)
         fields[i] = strtoul(++rest, NULL, 10);
-    return (struct layout){fields[THREADS], fields[SIZE], fields[CODE_END], fields[STACK]};
+    return (struct layout){pid, fields[THREADS], fields[SIZE], fields[CODE_END], fields[STACK]};
 }
 
 /* Once its main thread has ended, a process shows its memory only under another thread's id. */
-static int live_thread(int pid)
+static struct layout live_layout(int pid)
 {
-    struct layout main_thread = layout_of(pid);
-    if (main_thread.size || main_thread.threads <= 1)
-        return pid;
-    int live = pid;
+    struct layout live = layout_of(pid);
+    if (live.size || live.threads <= 1)
+        return live;
     glob_t threads = {0};
     glob(format("/proc/%d/task/*", pid), GLOB_NOSORT, NULL, &threads);
-    for (size_t i = 0; i < threads.gl_pathc && live == pid; i++) {
-        int thread = (int)strtol(basename(threads.gl_pathv[i]), NULL, 10);
-        live = layout_of(thread).size ? thread : pid;
-    }
+    for (size_t i = 0; i < threads.gl_pathc && !live.size; i++)
+        live = layout_of((int)strtol(basename(threads.gl_pathv[i]), NULL, 10));
     globfree(&threads);
     return live;
 }
@@ -88,10 +86,10 @@ static int live_thread(int pid)
 static bool has_setting(int pid, const char *setting)
 {
     int64_t deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
-    for (struct layout before; (before = layout_of(pid)).size; usleep(1000)) {
-        if (find_entry(pid, "environ", '\0', TEXTS(setting)))
+    for (struct layout before; (before = live_layout(pid)).size; usleep(1000)) {
+        if (find_entry(before.id, "environ", '\0', TEXTS(setting)))
             return true;
-        bool met_exec = before.code_end ? layout_of(pid).stack != before.stack
+        bool met_exec = before.code_end ? layout_of(before.id).stack != before.stack
                                         : layout_of(getpid()).code_end != 0;
         if (!met_exec || clock_ns(CLOCK_MONOTONIC) > deadline)
             break;
@@ -101,11 +99,9 @@ static bool has_setting(int pid, const char *setting)
 
 static enum risk risk_of(int pid, const char *setting)
 {
-    if (pid == getpid())
+    if (pid == getpid() || !has_setting(pid, setting))
         return NO_LEFTOVER;
-    int thread = live_thread(pid);
-    if (!has_setting(thread, setting))
-        return NO_LEFTOVER;
+    int thread = live_layout(pid).id;
     if (find_entry(thread, "maps", '\n', TEXTS(RECORD_SUFFIX "\n")))
         return HAS_ASKED;
     return find_entry(
@@ -147,7 +143,7 @@ void look_for_leftovers(struct profile *profile, const char *run)
     if (!found.risk)
         return;
     const char *name =
-        find_entry(live_thread(found.pid), "cmdline", '\0', TEXTS("")) ?: "a process";
+        find_entry(live_layout(found.pid).id, "cmdline", '\0', TEXTS("")) ?: "a process";
     const char *what = format("%s, pid %d, outlived the program", basename(name), found.pid);
     if (found.risk == MAY_ASK)
         profile->doubt = what;
