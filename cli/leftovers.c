@@ -1,6 +1,7 @@
 #include "leftovers.h"
 
 #include "base/clock.h"
+#include "base/proc.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -17,13 +18,6 @@ struct leftover {
     enum risk risk;
     int pid;
 };
-
-static FILE *open_part(int pid, const char *name)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    return fopen(path, "re");
-}
 
 /* The whole of /proc/PID/NAME, or of its first entry that has one of `texts`; NULL if none has. */
 static const char *find_entry(int pid, const char *name, char separator, const char *const *texts)
@@ -42,43 +36,6 @@ static const char *find_entry(int pid, const char *name, char separator, const c
 }
 
 #define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-/* What /proc/PID/stat tells of a process's memory. Kernel threads and zombies have none. */
-struct layout {
-    int id; /* of the thread that it was read from */
-    unsigned long threads, size, code_end, stack;
-};
-
-static struct layout layout_of(int pid)
-{
-    enum { THREADS = 20, SIZE = 23, CODE_END = 27, STACK = 28 };
-    unsigned long fields[STACK + 1] = {0};
-    char text[1024] = "";
-    FILE *file = open_part(pid, "stat");
-    if (file) {
-        text[fread(text, 1, sizeof text - 1, file)] = '\0';
-        fclose(file);
-    }
-    /* The second field is the name, in brackets, and may hold anything. */
-    const char *rest = strrchr(text, ')');
-    for (int i = 3; i <= STACK && rest && (rest = strchr(rest, ' ')); i++)
-        fields[i] = strtoul(++rest, NULL, 10);
-    return (struct layout){pid, fields[THREADS], fields[SIZE], fields[CODE_END], fields[STACK]};
-}
-
-/* Once its main thread has ended, a process shows its memory only under another thread's id. */
-static struct layout live_layout(int pid)
-{
-    struct layout live = layout_of(pid);
-    if (live.size || live.threads <= 1)
-        return live;
-    glob_t threads = {0};
-    glob(format("/proc/%d/task/*", pid), GLOB_NOSORT, NULL, &threads);
-    for (size_t i = 0; i < threads.gl_pathc && !live.size; i++)
-        live = layout_of((int)strtol(basename(threads.gl_pathv[i]), NULL, 10));
-    globfree(&threads);
-    return live;
-}
 
 /* An exec cuts a reading of the environment short, and shows none until the new code is in place.
  * Code at address zero means an exec, unless ours is there too, as in gVisor. A whole exec shows as

@@ -3,6 +3,7 @@
 #include "profile/liveness.h"
 
 #include "base/memory.h"
+#include "base/proc.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -24,12 +25,11 @@ enum sight { UNSEEN, ABSENT, PRESENT };
 typedef bool matcher(const char *line, const char *name);
 
 /* Shows each line of the process's mappings to `matches`, until it does. UNSEEN also if there is no
- * line, as when the main thread has left before the others. */
+ * line, as for a zombie. */
 static enum sight look_at_mappings(int pid, matcher *matches, const char *name)
 {
     char line[PATH_MAX + 128];
-    snprintf(line, sizeof line, "/proc/%d/maps", pid);
-    FILE *maps = fopen(line, "re");
+    FILE *maps = open_part(live_layout(pid).id, "maps");
     enum sight sight = UNSEEN;
     while (maps && sight != PRESENT && fgets(line, sizeof line, maps))
         sight = matches(line, name) ? PRESENT : ABSENT;

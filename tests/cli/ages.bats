@@ -84,15 +84,24 @@ NO_SUCH_PID=5000000
     [[ $output == "Removed 1 record." ]]
 }
 
-@test "also where the record's pid is that of a container" {
+# kept_in_container STEP: the record of a server with pids of its own is not pruned.
+kept_in_container() {
     local unshare=(unshare --pid --fork --kill-child)
     ((EUID == 0)) || unshare+=(--map-root-user)
     "${unshare[@]}" true || skip "may not make a pid namespace here"
-    serve "${unshare[@]}" "$PROPCACHE" run --record records -- "$SHARED" properties serve
+    serve "${unshare[@]}" "$PROPCACHE" run --record records -- "$SHARED" properties "$1"
     chmod u+w records/*
     poke records/*.propcache 48 $NO_SUCH_PID # its own, 1, is in use outside too
     propcache prune --older-than 0 records
     contains "$output" "Kept 1 old record whose process still runs"
+}
+
+@test "also where the record's pid is that of a container" {
+    kept_in_container serve
+}
+
+@test "also where the main thread of that container's process has ended" {
+    kept_in_container serve-without-main
 }
 
 @test "prune keeps what may still run on another host, and all that is no record" {

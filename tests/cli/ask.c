@@ -102,6 +102,21 @@ STEP serve(void)
     pause();
 }
 
+static void *serve_after(void *main_thread)
+{
+    pthread_join(*(pthread_t *)main_thread, NULL);
+    serve();
+    return NULL;
+}
+
+STEP serve_without_main_thread(void)
+{
+    static pthread_t main_thread, server;
+    main_thread = pthread_self();
+    pthread_create(&server, NULL, serve_after, &main_thread);
+    pthread_exit(NULL);
+}
+
 STEP wait_for_input(void)
 {
     puts("ready");
@@ -155,6 +170,7 @@ int main(int argc, char **argv)
                  {"threads", threads},
                  {"fork", split},
                  {"serve", serve},
+                 {"serve-without-main", serve_without_main_thread},
                  {"wait", wait_for_input},
                  {"everywhere", ask_everywhere},
                  {"every-attribute", ask_everything},

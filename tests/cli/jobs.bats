@@ -101,6 +101,13 @@ has_three_ranks() {
     holds 'properties.count == 100 and .processes[0].state == "ended"'
 }
 
+@test "a server whose main thread has ended is still running" {
+    map_records
+    serve "$PROPCACHE" run --record records -- "$SHARED" properties serve-without-main
+    json report records
+    holds '.processes[0].state == "running"'
+}
+
 @test "a record that is being written can be read" {
     serve "$PROPCACHE" run --record records -- sh -c 'echo ready; exec "$0" 2000000000 threads' "$STATIC"
     eventually eval 'json report records; holds ".calls != []" 2>/dev/null'
