@@ -19,7 +19,7 @@ struct leftover {
     int pid;
 };
 
-/* The whole of /proc/PID/NAME, or of its first entry that has one of `texts`; NULL if none has. */
+/* The first entry of /proc/PID/NAME that has one of `texts`; NULL if none has. */
 static const char *find_entry(int pid, const char *name, char separator, const char *const *texts)
 {
     char *entry = NULL;

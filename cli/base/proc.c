@@ -30,15 +30,25 @@ struct layout layout_of(int pid)
     return (struct layout){pid, fields[THREADS], fields[SIZE], fields[CODE_END], fields[STACK]};
 }
 
-struct layout live_layout(int pid)
+static struct layout layout_of_any_thread(int pid)
 {
-    struct layout live = layout_of(pid);
-    if (live.size || live.threads <= 1)
-        return live;
+    struct layout live = {pid};
     glob_t threads = {0};
     glob(format("/proc/%d/task/*", pid), GLOB_NOSORT, NULL, &threads);
     for (size_t i = 0; i < threads.gl_pathc && !live.size; i++)
         live = layout_of((int)strtol(basename(threads.gl_pathv[i]), NULL, 10));
     globfree(&threads);
     return live;
+}
+
+struct layout live_layout(int pid)
+{
+    struct layout main_thread = layout_of(pid);
+    for (int i = 0; i < THREAD_TRIES && !main_thread.size && main_thread.threads > 1; i++) {
+        struct layout other = layout_of_any_thread(pid);
+        if (other.size)
+            return other;
+        main_thread = layout_of(pid);
+    }
+    return main_thread;
 }

@@ -14,5 +14,8 @@ struct layout {
 
 struct layout layout_of(int pid);
 
+/* A thread can end while it is looked at, and then another is tried. */
+enum { THREAD_TRIES = 100 };
+
 /* Once its main thread has ended, a process shows its memory only under another thread's id. */
 struct layout live_layout(int pid);

@@ -24,17 +24,31 @@ bool ran_here(const struct record *record)
 enum sight { UNSEEN, ABSENT, PRESENT };
 typedef bool matcher(const char *line, const char *name);
 
-/* Shows each line of the process's mappings to `matches`, until it does. UNSEEN also if there is no
- * line, as for a zombie. */
-static enum sight look_at_mappings(int pid, matcher *matches, const char *name)
+/* Shows each line of a thread's mappings to `matches`, until it does. UNSEEN also if there is no
+ * line, as for a zombie, or if the thread ends before the last. */
+static enum sight look_through_thread(int thread, matcher *matches, const char *name)
 {
     char line[PATH_MAX + 128];
-    FILE *maps = open_part(live_layout(pid).id, "maps");
+    FILE *maps = open_part(thread, "maps");
     enum sight sight = UNSEEN;
     while (maps && sight != PRESENT && fgets(line, sizeof line, maps))
         sight = matches(line, name) ? PRESENT : ABSENT;
+    if (sight == ABSENT && ferror(maps))
+        sight = UNSEEN;
     if (maps)
         fclose(maps);
+    return sight;
+}
+
+static enum sight look_at_mappings(int pid, matcher *matches, const char *name)
+{
+    enum sight sight = look_through_thread(pid, matches, name);
+    for (int i = 0, tried = pid; i < THREAD_TRIES && sight == UNSEEN; i++) {
+        int thread = live_layout(pid).id;
+        if (thread == tried)
+            break;
+        sight = look_through_thread(tried = thread, matches, name);
+    }
     return sight;
 }
 

@@ -84,6 +84,14 @@ NO_SUCH_PID=5000000
     [[ $output == "Removed 1 record." ]]
 }
 
+@test "also where its threads end while they are looked at" {
+    serve "$PROPCACHE" run --record records -- "$SHARED" properties serve-in-relay
+    for _ in {1..20}; do
+        propcache prune --older-than 0 records
+        contains "$output" "Kept 1 old record whose process still runs"
+    done
+}
+
 # kept_in_container STEP: the record of a server with pids of its own is not pruned.
 kept_in_container() {
     local unshare=(unshare --pid --fork --kill-child)

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -117,6 +118,26 @@ STEP serve_without_main_thread(void)
     pthread_exit(NULL);
 }
 
+static void *hand_over(void *unused)
+{
+    pthread_t next;
+    pthread_detach(pthread_self());
+    usleep(1000);
+    pthread_create(&next, NULL, hand_over, NULL);
+    return unused;
+}
+
+/* Each thread ends in about the time that it takes to read the list of mappings. */
+STEP serve_in_relay(void)
+{
+    for (int i = 0; i < 2000; i++)
+        (void)mmap(NULL, 1, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    hand_over(NULL);
+    puts("ready");
+    fflush(stdout);
+    pthread_exit(NULL);
+}
+
 STEP wait_for_input(void)
 {
     puts("ready");
@@ -171,6 +192,7 @@ int main(int argc, char **argv)
                  {"fork", split},
                  {"serve", serve},
                  {"serve-without-main", serve_without_main_thread},
+                 {"serve-in-relay", serve_in_relay},
                  {"wait", wait_for_input},
                  {"everywhere", ask_everywhere},
                  {"every-attribute", ask_everything},
