@@ -19,23 +19,20 @@ struct leftover {
     int pid;
 };
 
-/* The first entry of /proc/PID/NAME that has one of `texts`; NULL if none has. */
-static const char *find_entry(int pid, const char *name, char separator, const char *const *texts)
+/* The first entry of /proc/PID/NAME that has `text`; NULL if none has. */
+static const char *find_entry(int pid, const char *name, const char *text)
 {
     char *entry = NULL;
     size_t size = 0;
     const char *found = NULL;
     FILE *file = open_part(pid, name);
-    while (file && !found && getdelim(&entry, &size, separator, file) > 0)
-        for (const char *const *text = texts; *text && !found; text++)
-            found = strstr(entry, *text) ? format("%s", entry) : NULL;
+    while (file && !found && getdelim(&entry, &size, '\0', file) > 0)
+        found = strstr(entry, text) ? format("%s", entry) : NULL;
     free(entry);
     if (file)
         fclose(file);
     return found;
 }
-
-#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* An exec cuts a reading of the environment short, and shows none until the new code is in place.
  * Code at address zero means an exec, unless ours is there too, as in gVisor. A whole exec shows as
@@ -44,7 +41,7 @@ static bool has_setting(int pid, const char *setting)
 {
     int64_t deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
     for (struct layout before; (before = live_layout(pid)).size; usleep(1000)) {
-        if (find_entry(before.id, "environ", '\0', TEXTS(setting)))
+        if (find_entry(before.id, "environ", setting))
             return true;
         bool met_exec = before.code_end ? layout_of(before.id).stack != before.stack
                                         : layout_of(getpid()).code_end != 0;
@@ -54,18 +51,27 @@ static bool has_setting(int pid, const char *setting)
     return false;
 }
 
+/* True once the risk can rise no further. */
+static bool raise_risk(const char *mapping, void *so_far)
+{
+    static const char *const GPU_LIBRARIES[] = {"/libcuda.so", "/libcudart", "/libnvidia-ml.",
+                                                "/libOpenCL",  "/libcnrt",   NULL};
+    enum risk *risk = so_far;
+    for (const char *const *library = GPU_LIBRARIES; *library; library++)
+        if (strstr(mapping, *library))
+            *risk = HAS_GPU_LIBRARY;
+    if (strstr(mapping, RECORD_SUFFIX "\n"))
+        *risk = HAS_ASKED;
+    return *risk == HAS_ASKED;
+}
+
 static enum risk risk_of(int pid, const char *setting)
 {
     if (pid == getpid() || !has_setting(pid, setting))
         return NO_LEFTOVER;
-    int thread = live_layout(pid).id;
-    if (find_entry(thread, "maps", '\n', TEXTS(RECORD_SUFFIX "\n")))
-        return HAS_ASKED;
-    return find_entry(
-               thread, "maps", '\n',
-               TEXTS("/libcuda.so", "/libcudart", "/libnvidia-ml.", "/libOpenCL", "/libcnrt"))
-               ? HAS_GPU_LIBRARY
-               : MAY_ASK;
+    enum risk risk = MAY_ASK;
+    look_at_mappings(pid, raise_risk, &risk);
+    return risk;
 }
 
 static struct leftover riskiest(const char *setting)
@@ -99,8 +105,7 @@ void look_for_leftovers(struct profile *profile, const char *run)
         usleep(20000);
     if (!found.risk)
         return;
-    const char *name =
-        find_entry(live_layout(found.pid).id, "cmdline", '\0', TEXTS("")) ?: "a process";
+    const char *name = find_entry(live_layout(found.pid).id, "cmdline", "") ?: "a process";
     const char *what = format("%s, pid %d, outlived the program", basename(name), found.pid);
     if (found.risk == MAY_ASK)
         profile->doubt = what;

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A thread can end while it is looked at, and then another is tried. */
+enum { THREAD_TRIES = 100 };
+
 FILE *open_part(int pid, const char *name)
 {
     char path[64];
@@ -51,4 +54,32 @@ struct layout live_layout(int pid)
         main_thread = layout_of(pid);
     }
     return main_thread;
+}
+
+static enum sight look_through_thread(int thread, matcher *matches, void *context)
+{
+    char *line = NULL;
+    size_t size = 0;
+    FILE *maps = open_part(thread, "maps");
+    enum sight sight = UNSEEN;
+    while (maps && sight != PRESENT && getline(&line, &size, maps) > 0)
+        sight = matches(line, context) ? PRESENT : ABSENT;
+    if (sight == ABSENT && ferror(maps))
+        sight = UNSEEN;
+    free(line);
+    if (maps)
+        fclose(maps);
+    return sight;
+}
+
+enum sight look_at_mappings(int pid, matcher *matches, void *context)
+{
+    enum sight sight = look_through_thread(pid, matches, context);
+    for (int i = 0, tried = pid; i < THREAD_TRIES && sight == UNSEEN; i++) {
+        int thread = live_layout(pid).id;
+        if (thread == tried)
+            break;
+        sight = look_through_thread(tried = thread, matches, context);
+    }
+    return sight;
 }

@@ -1,6 +1,7 @@
 /* What /proc tells of another process. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /* /proc/PID/NAME, for reading; NULL if it cannot be opened. */
@@ -14,8 +15,12 @@ struct layout {
 
 struct layout layout_of(int pid);
 
-/* A thread can end while it is looked at, and then another is tried. */
-enum { THREAD_TRIES = 100 };
-
 /* Once its main thread has ended, a process shows its memory only under another thread's id. */
 struct layout live_layout(int pid);
+
+enum sight { UNSEEN, ABSENT, PRESENT };
+typedef bool matcher(const char *line, void *context);
+
+/* Shows each line of the process's mappings to `matches`, until it does; some perhaps twice. UNSEEN
+ * also if there is no line, as for a zombie, or if no thread lives until the last. */
+enum sight look_at_mappings(int pid, matcher *matches, void *context);

@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -21,38 +20,7 @@ bool ran_here(const struct record *record)
     return strcmp(record->text + record->header.host, host) == 0;
 }
 
-enum sight { UNSEEN, ABSENT, PRESENT };
-typedef bool matcher(const char *line, const char *name);
-
-/* Shows each line of a thread's mappings to `matches`, until it does. UNSEEN also if there is no
- * line, as for a zombie, or if the thread ends before the last. */
-static enum sight look_through_thread(int thread, matcher *matches, const char *name)
-{
-    char line[PATH_MAX + 128];
-    FILE *maps = open_part(thread, "maps");
-    enum sight sight = UNSEEN;
-    while (maps && sight != PRESENT && fgets(line, sizeof line, maps))
-        sight = matches(line, name) ? PRESENT : ABSENT;
-    if (sight == ABSENT && ferror(maps))
-        sight = UNSEEN;
-    if (maps)
-        fclose(maps);
-    return sight;
-}
-
-static enum sight look_at_mappings(int pid, matcher *matches, const char *name)
-{
-    enum sight sight = look_through_thread(pid, matches, name);
-    for (int i = 0, tried = pid; i < THREAD_TRIES && sight == UNSEEN; i++) {
-        int thread = live_layout(pid).id;
-        if (thread == tried)
-            break;
-        sight = look_through_thread(tried = thread, matches, name);
-    }
-    return sight;
-}
-
-static bool has_name(const char *line, const char *name)
+static bool has_name(const char *line, void *name)
 {
     return strstr(line, name);
 }
@@ -70,7 +38,7 @@ static bool *is_mapped(const char *name)
     return map_at(&mapped_names, name, strcspn(name, "\n"), sizeof(bool));
 }
 
-static bool note_name(const char *line, const char *unused)
+static bool note_name(const char *line, void *unused)
 {
     (void)unused;
     if (strstr(line, RECORD_SUFFIX "\n"))
