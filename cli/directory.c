@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "common/record_room.h"
+#include "common/disk_space.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -24,7 +24,7 @@ static bool make_directories(const char *path)
 }
 
 /* Tries what every process will do, so that a thousand ranks do not each warn. */
-static bool has_room(const char *directory)
+static bool has_space(const char *directory)
 {
     char *path = format("%s/.trial-XXXXXX", directory);
     int file = mkstemp(path);
@@ -33,8 +33,8 @@ static bool has_room(const char *directory)
     static const char record[RECORD_FIRST_SIZE];
     struct statfs disk = {0};
     fstatfs(file, &disk);
-    int error = record_room(&disk, 0, sizeof record);
-    errno = EDQUOT; /* what a short write means on a disk that has room */
+    int error = record_check_space(&disk, 0, sizeof record);
+    errno = EDQUOT; /* what a short write means on a disk that has space */
     if (!error && write(file, record, sizeof record) != sizeof record)
         error = errno;
     if (close(file) != 0 && !error)
@@ -47,7 +47,7 @@ static bool has_room(const char *directory)
 static const char *usable(const char *directory)
 {
     char absolute[PATH_MAX];
-    if (!directory || !has_room(directory) || !realpath(directory, absolute))
+    if (!directory || !has_space(directory) || !realpath(directory, absolute))
         return NULL;
     /* The library takes the spaces off the ends of its settings. */
     return format("%s%s", absolute, isspace((unsigned char)strchr(absolute, 0)[-1]) ? "/" : "");
@@ -61,13 +61,13 @@ static void clean_up(void)
 static bool suits_mapped_records(const char *directory)
 {
     struct statfs disk;
-    return statfs(directory, &disk) == 0 && record_can_be_mapped(&disk) && has_room(directory);
+    return statfs(directory, &disk) == 0 && record_can_be_mapped(&disk) && has_space(directory);
 }
 
-static bool has_plenty_of_room(const char *directory)
+static bool has_plenty_of_space(const char *directory)
 {
     struct statfs disk;
-    return statfs(directory, &disk) == 0 && record_has_plenty_of_room(&disk);
+    return statfs(directory, &disk) == 0 && record_has_plenty_of_space(&disk);
 }
 
 /* A mapped record has every call, even of a process that ends with _exit or is killed. But a
@@ -78,7 +78,7 @@ static const char *temporary_parent(void)
     if (chosen && *chosen)
         return chosen;
     bool shm_is_better = !suits_mapped_records("/tmp") && suits_mapped_records("/dev/shm") &&
-                         (has_plenty_of_room("/dev/shm") || !has_room("/tmp"));
+                         (has_plenty_of_space("/dev/shm") || !has_space("/tmp"));
     return shm_is_better ? "/dev/shm" : "/tmp";
 }
 

@@ -88,7 +88,7 @@ static struct leftover riskiest(const char *setting)
     return worst;
 }
 
-/* A process can fork and end between the listing and its turn. */
+/* A process can fork and end after it was listed and before it is read. */
 static struct leftover look_twice(const char *setting)
 {
     struct leftover found = riskiest(setting);

@@ -1,7 +1,6 @@
 #include "options.h"
 
 #include "base/memory.h"
-#include "base/period.h"
 #include "base/text.h"
 #include "base/width.h"
 #include "common/settings.h"
@@ -186,10 +185,15 @@ static void add_dimensions(enum dimension *by, const char *value)
 static int64_t parse_age(enum key key, const char *value)
 {
     int64_t ns = 0;
-    const char *takes = parse_period(value, &ns);
-    if (takes)
-        reject(key, takes, value);
-    return ns;
+    /* Six months must not be taken for six minutes by a command that removes files. */
+    for (const char *at = value; (at = strchr(at, 'M')); at++)
+        if ((at == value || !isalpha((unsigned char)at[-1])) && !isalpha((unsigned char)at[1]))
+            reject(key, "m for minutes, or d for days, because M could also mean months", value);
+    if (parse_duration(span_of(value), &ns))
+        return ns;
+    if (*value && !value[strspn(value, "0123456789.")])
+        reject(key, format("a number with a unit, such as %sd or %sh", value, value), value);
+    reject(key, "a length of time in s, m, h, d or w, such as 12h or 7d", value);
 }
 
 static void export_setting(enum key key, const char *variable, const char *value)

@@ -42,19 +42,28 @@ static inline int call_with(void *function, const word *with)
         with[0], with[1], with[2], with[3], with[4], with[5], with[6], with[7]);
 }
 
-enum role { NO_ROLE, IS_DEVICE, IS_KEY, IS_SIZE, IS_NUMBER, IS_BUFFER, IS_LENGTH, IS_VERSIONED };
+enum role {
+    NO_ROLE,
+    IS_DEVICE,
+    IS_SELECTOR,
+    IS_SIZE,
+    IS_NUMBER,
+    IS_BUFFER,
+    IS_LENGTH,
+    IS_VERSIONED
+};
 
 struct parameter {
     uint8_t role;
-    uint8_t names;          /* of a key */
-    uint8_t keys;           /* how many 32-bit inputs follow the version in a versioned struct */
+    uint8_t names;          /* of a selector */
+    uint8_t selectors;      /* how many 32-bit inputs follow the version in a versioned struct */
     uint8_t offset;         /* where its outputs start */
     uint16_t size;          /* of the integer, the number or the struct */
     uint8_t last_attribute; /* the struct holds CUDA's attributes up to this one */
     bool is_text;
 };
 
-/* The largest buffer that is cached, and the room that a struct of unknown size is given. */
+/* The largest buffer that is cached, and the space that a struct of unknown size is given. */
 enum { CAPACITY_LIMIT = 4096 };
 
 /* A versioned struct starts with this plus its size. */
@@ -64,7 +73,7 @@ enum { VERSION_1 = 1 << 24 };
 #define ANY {NO_ROLE}
 #define DEVICE {IS_DEVICE, .size = 4} /* by its number */
 #define HANDLE {IS_DEVICE, .size = 8}
-#define KEY(its_names) {IS_KEY, .names = (its_names), .size = 4} /* selects the answer */
+#define SELECTOR(its_names) {IS_SELECTOR, .names = (its_names), .size = 4} /* selects the answer */
 #define OUT_32 {IS_NUMBER, .size = 4}
 #define OUT_64 {IS_NUMBER, .size = 8}
 /* A struct's size is learned from the real call. Skipping an attribute in it skips the struct. */

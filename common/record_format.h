@@ -20,7 +20,7 @@
 enum {
     RECORD_VERSION = 2,
     RECORD_FIRST_SIZE = 16 * 1024,
-    RECORD_USUAL_SIZE = 64 * 1024, /* the first size where a disk has plenty of room */
+    RECORD_USUAL_SIZE = 64 * 1024, /* the first size where a disk has plenty of space */
     RECORD_LARGEST_SIZE = 64 * 1024 * 1024,
     RECORD_FRAMES = 32,
     RECORD_PYTHON_FRAMES = 32,
@@ -36,7 +36,7 @@ typedef uint32_t record_text;
 
 enum record_flags {
     RECORD_IS_COPY = 1,     /* counted in memory, and written out from time to time */
-    RECORD_LACKS_SITES = 2, /* a site or a stack found no room */
+    RECORD_LACKS_SITES = 2, /* a site or a stack did not fit */
     RECORD_HAS_USER = 4,    /* `uid` is known */
     RECORD_LACKS_CALLS = 8, /* the process or a forked child could not record everything */
 };
@@ -72,7 +72,7 @@ struct record_header {
 enum record_entry_kind {
     ENTRY_FILLER,
     ENTRY_TEXT,
-    ENTRY_ROW,
+    ENTRY_TOTALS,
     ENTRY_SITE,
     ENTRY_STACK,
     ENTRY_MODULE,
@@ -86,18 +86,18 @@ struct record_entry {
     uint32_t size; /* with this head; a multiple of 8 */
 };
 
-enum record_row_flags {
-    ROW_CACHEABLE = 1,   /* the function is cached, not only timed */
-    ROW_NESTED = 2,      /* called by another query, whose row has the time and the saving */
-    ROW_INITIALISES = 4, /* the function starts a vendor's library, or makes a context */
+enum record_totals_flags {
+    QUERY_CACHEABLE = 1,   /* the function is cached, not only timed */
+    QUERY_NESTED = 2,      /* called by another query, whose totals have the time and the saving */
+    QUERY_INITIALISES = 4, /* the function starts a vendor's library, or makes a context */
 };
 
-/* One thread's calls of one query. Row 0, "other", takes what finds no room. */
-struct record_row {
+/* One thread's calls of one query. The first entry, "other", takes what does not fit. */
+struct record_totals {
     record_text function, attribute;
     int32_t device;
     uint32_t flags;
-    uint32_t thread; /* from 1; 0 in rows that threads share once there are very many */
+    uint32_t thread; /* from 1; 0 if threads share the entry, once there are very many */
     uint32_t reserved;
     uint64_t slow_ns; /* the part of `time_ns` in calls that were timed at 0.1 ms or more */
     uint64_t count;   /* exact, as are the next five */
@@ -115,7 +115,7 @@ struct record_row {
 
 /* The sampled share of a query's calls that came from one stack, from any thread. */
 struct record_site {
-    uint32_t row; /* one of the query's rows */
+    uint32_t totals; /* one of the query's entries */
     int32_t stack;
     uint64_t count, time_ns;
 };
@@ -146,9 +146,9 @@ struct record_module {
 
 enum record_value_kind { VALUE_BYTES, VALUE_NUMBER, VALUE_TEXT };
 
-/* The first time that verify saw a row's answer differ. */
+/* The first time that verify saw a query's answer differ. */
 struct record_mismatch {
-    uint32_t row;
+    uint32_t totals;
     int32_t stack;
     uint32_t live;
     int32_t status;        /* what the real call returned; if not 0, `real` is empty */
@@ -159,5 +159,5 @@ struct record_mismatch {
 };
 
 _Static_assert(sizeof(struct record_header) % 8 == 0, "entries are aligned");
-_Static_assert(sizeof(struct record_entry) + sizeof(struct record_row) == 128,
-               "a row fills two cache lines");
+_Static_assert(sizeof(struct record_entry) + sizeof(struct record_totals) == 128,
+               "an entry of totals fills two cache lines");

@@ -1,4 +1,3 @@
-/* No strtod, isspace or strcasecmp here: they follow the host's locale. */
 #include "settings.h"
 
 #include <stdio.h>
@@ -6,11 +5,6 @@
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define SPACES " \t\r\n"
-
-struct span {
-    const char *start, *end;
-};
 
 static const char mode_names[][8] = {"cache", "profile", "verify", "off"};
 
@@ -19,120 +13,20 @@ const char *mode_name(enum mode mode)
     return mode_names[mode];
 }
 
-static struct span trimmed(struct span text)
-{
-    while (text.start < text.end && strchr(SPACES, text.start[0]))
-        text.start++;
-    while (text.start < text.end && strchr(SPACES, text.end[-1]))
-        text.end--;
-    return text;
-}
-
-static int lower(int c)
-{
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
-/* Takes `name` off the front of `text`. Case and underscores do not count, so that CLOCK_RATE
- * and ClockRate are one name. */
-static bool take(struct span *text, const char *name)
-{
-    const char *at = text->start;
-    for (; *name; name++) {
-        while (at < text->end && *at == '_')
-            at++;
-        if (*name != '_' && (at == text->end || lower(*at++) != lower(*name)))
-            return false;
-    }
-    text->start = at;
-    return true;
-}
-
-static bool is(struct span text, const char *name)
-{
-    return take(&text, name) && text.start == text.end;
-}
-
-static bool take_digit(struct span *text, int *digit)
-{
-    if (text->start == text->end || *text->start < '0' || *text->start > '9')
-        return false;
-    *digit = *text->start++ - '0';
-    return true;
-}
-
-/* Saturates at FOREVER. */
-static int64_t multiply_add(int64_t a, int64_t b, int64_t c)
-{
-    int64_t result;
-    bool overflow =
-        __builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result);
-    return overflow ? FOREVER : result;
-}
-
-static bool take_number(struct span *text, int64_t *number)
-{
-    const char *start = text->start;
-    *number = 0;
-    for (int digit; take_digit(text, &digit);)
-        *number = multiply_add(*number, 10, digit);
-    return text->start > start;
-}
-
-static int64_t unit_ns(struct span text)
-{
-    static const struct {
-        char name[4];
-        int64_t ns;
-    } units[] = {
-        {"ns", 1},           {"us", 1000},       {"ms", 1000000},      {"s", 1000000000},
-        {"sec", 1000000000}, {"m", 60000000000}, {"min", 60000000000}, {"h", 3600000000000}};
-    for (size_t i = 0; i < COUNT(units); i++)
-        if (is(text, units[i].name))
-            return units[i].ns;
-    return 0;
-}
-
-static bool parse_age(int64_t *age_ns, struct span text)
-{
-    if (is(text, "forever")) {
-        *age_ns = FOREVER;
-        return true;
-    }
-    int64_t whole, decimals = 0;
-    bool has_digits = take_number(&text, &whole);
-    struct span fraction = {0};
-    if (text.start < text.end && *text.start == '.') {
-        fraction.start = ++text.start;
-        has_digits |= take_number(&text, &decimals);
-        fraction.end = text.start;
-    }
-    int64_t unit = unit_ns(trimmed(text));
-    bool bare_zero = whole == 0 && decimals == 0 && text.start == text.end;
-    if (!has_digits || !(unit || bare_zero))
-        return false;
-
-    int64_t age = multiply_add(whole, unit, 0);
-    for (int digit; take_digit(&fraction, &digit);)
-        age = multiply_add(digit, unit /= 10, age);
-    *age_ns = age;
-    return true;
-}
-
 static bool parse_max_age(struct settings *settings, struct span text)
 {
-    return parse_age(&settings->max_age_ns, text);
+    return parse_duration(text, &settings->max_age_ns);
 }
 
 static bool parse_snapshot_age(struct settings *settings, struct span text)
 {
-    return parse_age(&settings->snapshot_age_ns, text);
+    return parse_duration(text, &settings->snapshot_age_ns);
 }
 
 static bool parse_mode(struct settings *settings, struct span text)
 {
     for (size_t mode = 0; mode < COUNT(mode_names); mode++)
-        if (is(text, mode_names[mode])) {
+        if (span_is(text, mode_names[mode])) {
             settings->mode = mode;
             return true;
         }
@@ -141,8 +35,10 @@ static bool parse_mode(struct settings *settings, struct span text)
 
 static bool parse_switch(bool *is_on, struct span text)
 {
-    *is_on = is(text, "1") || is(text, "on") || is(text, "true") || is(text, "yes");
-    return *is_on || is(text, "0") || is(text, "off") || is(text, "false") || is(text, "no");
+    *is_on =
+        span_is(text, "1") || span_is(text, "on") || span_is(text, "true") || span_is(text, "yes");
+    return *is_on || span_is(text, "0") || span_is(text, "off") || span_is(text, "false") ||
+           span_is(text, "no");
 }
 
 static bool parse_stats(struct settings *settings, struct span text)
@@ -162,15 +58,16 @@ static bool parse_hold_nvml(struct settings *settings, struct span text)
 /* A number that no kept answer has is accepted all the same, because a report can print it. */
 static bool skip_number(struct settings *settings, struct span item)
 {
-    bool is_hexadecimal = take(&item, "0x"), is_negative = !is_hexadecimal && take(&item, "-");
+    bool is_hexadecimal = span_take(&item, "0x"),
+         is_negative = !is_hexadecimal && span_take(&item, "-");
     const char *digits = "0123456789abcdef", *digit;
     int64_t number = 0, base = is_hexadecimal ? 16 : 10;
     if (item.start == item.end)
         return false;
     for (; item.start < item.end; item.start++) {
-        if (!(digit = memchr(digits, lower(*item.start), base)))
+        if (!(digit = memchr(digits, ascii_lower(*item.start), base)))
             return false;
-        number = multiply_add(number, base, digit - digits);
+        number = saturating_multiply_add(number, base, digit - digits);
     }
     unsigned slot = attribute_slot(is_hexadecimal ? OPENCL_PARAMETER : CUDA_ATTRIBUTE, number);
     if (slot != NO_SLOT && !is_negative && number <= UINT32_MAX)
@@ -180,9 +77,9 @@ static bool skip_number(struct settings *settings, struct span item)
 
 static bool skip_attribute(struct settings *settings, struct span item)
 {
-    bool is_cuda = take(&item, "CU_DEVICE_ATTRIBUTE_") || take(&item, "cudaDevAttr");
+    bool is_cuda = span_take(&item, "CU_DEVICE_ATTRIBUTE_") || span_take(&item, "cudaDevAttr");
     for (const struct attribute *at = attribute_rows; at < attribute_rows + ATTRIBUTE_ROWS; at++)
-        if (is(item, at->name) && (!is_cuda || at->names == CUDA_ATTRIBUTE))
+        if (span_is(item, at->name) && (!is_cuda || at->names == CUDA_ATTRIBUTE))
             return settings->skip_attribute[attribute_slot(at->names, at->number)] = true;
     return false;
 }
@@ -190,12 +87,12 @@ static bool skip_attribute(struct settings *settings, struct span item)
 /* Source code says cudaGetDeviceProperties where the symbol ends in _v2, so both are meant. */
 static bool skip_function(struct settings *settings, struct span item)
 {
-    bool known = is(item, "other"); /* a report's row for the calls that found no room */
+    bool known = span_is(item, "other"); /* a report's row for the calls that did not fit */
     for (enum function function = 0; function < FUNCTION_COUNT; function++) {
         const char *name = function_name(function);
         char plain[80] = {0};
         memcpy(plain, name, strcspn(name, "_"));
-        if (is(item, name) || is(item, plain))
+        if (span_is(item, name) || span_is(item, plain))
             known = settings->skip_function[function] = true;
     }
     /* This one is only timed: its answers are kept in the driver. */
@@ -245,7 +142,7 @@ static bool parse_snapshot(struct settings *settings, struct span text)
 
 const char *settings_set(struct settings *settings, const char *variable, const char *value)
 {
-    struct span text = trimmed((struct span){value, value + strlen(value)});
+    struct span text = span_of(value);
 #define SET(name, parse, takes)                                                         \
     if (text.start < text.end && strcmp(variable, name) == 0 && !parse(settings, text)) \
         return takes;

@@ -1,13 +1,12 @@
 /* The PROPCACHE_* settings and their parser, which the command uses for its options too. */
 #pragma once
 
+#include "duration.h"
 #include "functions.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#define FOREVER INT64_MAX
 
 enum mode { MODE_CACHE, MODE_PROFILE, MODE_VERIFY, MODE_OFF };
 

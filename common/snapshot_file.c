@@ -48,7 +48,7 @@ static bool entries_fit(const union snapshot *snapshot)
 const char *snapshot_fault(const union snapshot *snapshot, size_t length)
 {
     const struct snapshot_header *header = &snapshot->header;
-    if (length < offsetof(struct snapshot_header, key) ||
+    if (length < offsetof(struct snapshot_header, fingerprint) ||
         memcmp(header->magic, SNAPSHOT_MAGIC, sizeof header->magic) != 0)
         return "not a snapshot";
     if (header->version != SNAPSHOT_VERSION)

@@ -1,4 +1,5 @@
-/* A snapshot's file: what one process learned of the GPUs, for later ones with the same key.
+/* A snapshot's file: what one process learned of the GPUs, for later ones with the same
+ * fingerprint.
  *
  * It is a header and then entries, in the machine's byte order. It lives for minutes, so a file of
  * any other version is not migrated but replaced. */
@@ -16,7 +17,7 @@ struct snapshot_header {
     char magic[8];
     uint64_t checksum; /* of all that follows it */
     uint32_t version, size;
-    uint64_t key;
+    uint64_t fingerprint;
     int64_t learned_ns;       /* the real time of the oldest answer */
     uint64_t driver_identity; /* of the file at `driver` */
     uint64_t start_ns;        /* what starting the driver took */
@@ -37,7 +38,7 @@ union snapshot {
 };
 
 /* For a function of CUDA's driver or runtime. */
-static inline bool snapshot_can_hold(enum function function)
+static inline bool snapshot_can_store(enum function function)
 {
     return function_rows[function].lifetime != UNKEPT || function_rows[function].flags & STORED;
 }

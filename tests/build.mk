@@ -4,9 +4,10 @@ TESTS ?= tests
 BATS_FLAGS ?=
 TEST_JOBS ?= $(shell nproc)
 
-include tests/fakes/build.mk
+SHARED_RULES := tests/fakes/build.mk tests/harness/build.mk
+include $(SHARED_RULES)
 TEST_NEEDS += $(ALL_FAKES)
-include $(filter-out tests/fakes/build.mk tests/gpu/build.mk,$(sort $(wildcard tests/*/build.mk)))
+include $(filter-out $(SHARED_RULES) tests/gpu/build.mk,$(sort $(wildcard tests/*/build.mk)))
 
 .PHONY: test
 test: all $(DEPS)/bats.ok $(TEST_NEEDS) ## run the tests; TESTS=tests/cuda runs some of them

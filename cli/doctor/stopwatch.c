@@ -14,24 +14,24 @@ int invoke(struct call call)
 
 bool require(struct stopwatch *watch, const char *name, struct call call)
 {
-    char *fault = watch->probe->fault;
+    char *fault = watch->diagnosis->fault;
     int error = invoke(call);
     if (!call.function)
-        snprintf(fault, sizeof watch->probe->fault, "it has no %s", name);
+        snprintf(fault, sizeof watch->diagnosis->fault, "it has no %s", name);
     else if (error)
-        snprintf(fault, sizeof watch->probe->fault, "%s returned error %d", name, error);
+        snprintf(fault, sizeof watch->diagnosis->fault, "%s returned error %d", name, error);
     return !error;
 }
 
 void note_time(struct stopwatch *watch, const char *name, const char *detail, double ns, int error)
 {
-    struct probe *probe = watch->probe;
-    if (probe->count == MAX_TIMINGS)
+    struct diagnosis *diagnosis = watch->diagnosis;
+    if (diagnosis->count == MAX_TIMINGS)
         return;
     struct timing timing = {.ns = ns, .error = error};
     snprintf(timing.function, sizeof timing.function, "%s", name);
     snprintf(timing.detail, sizeof timing.detail, "%s", detail);
-    probe->timings[probe->count++] = timing;
+    diagnosis->timings[diagnosis->count++] = timing;
 }
 
 static double time_batch(struct call call, struct call undo, long calls)

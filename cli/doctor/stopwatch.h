@@ -1,8 +1,8 @@
-/* How a probe calls and times the functions of the library that it has opened. */
+/* How a diagnosis calls and times the functions of the library that it has opened. */
 #pragma once
 
 #include "common/functions.h"
-#include "doctor/probes.h"
+#include "doctor/vendors.h"
 
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -14,7 +14,7 @@ struct call {
 };
 
 struct stopwatch {
-    struct probe *probe;
+    struct diagnosis *diagnosis;
     void *library;
     int usual_status; /* of the calls that are being timed; any other is an error */
 };

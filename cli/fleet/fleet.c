@@ -35,13 +35,13 @@ static void *digest(void *context, const struct record *record, const char *path
         .batch_job = intern(record->text + record->header.batch_job),
         .lacks_queries = run_lost_queries(record, path),
     };
-    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++) {
-        const struct record_row *row = &record->rows[i];
-        member->hits += row->hits;
-        member->mismatches += row->mismatches;
-        if (row->flags & ROW_INITIALISES && row->flags & ROW_CACHEABLE) {
-            member->had_snapshot |= strcmp(record->text + row->function, "cuInit") == 0;
-            member->held_nvml |= starts_with(record->text + row->function, "nvml");
+    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++) {
+        const struct record_totals *totals = &record->totals[i];
+        member->hits += totals->hits;
+        member->mismatches += totals->mismatches;
+        if (totals->flags & QUERY_INITIALISES && totals->flags & QUERY_CACHEABLE) {
+            member->had_snapshot |= strcmp(record->text + totals->function, "cuInit") == 0;
+            member->held_nvml |= starts_with(record->text + totals->function, "nvml");
         }
     }
     return member;

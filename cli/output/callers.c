@@ -42,25 +42,25 @@ static void add_route(struct map *sites, const struct query *query, const struct
 static void note_place(const struct output *output, struct grid *grid, const char *lead,
                        const struct place *place)
 {
-    int room = output->width - GRID_NOTE_INDENT - width_of(lead);
+    int space = output->width - GRID_NOTE_INDENT - width_of(lead);
     const char *location = printable(describe_location(place), "");
     if (!place->function || !*location) {
-        grid_note(grid, format("%s%s", lead, shorten_name(describe_place(place), room)));
+        grid_note(grid, format("%s%s", lead, shorten_name(describe_place(place), space)));
         return;
     }
-    room -= (int)strlen(" ()");
+    space -= (int)strlen(" ()");
     int for_file =
-        width_of(basename(location)) < room * 2 / 3 ? width_of(basename(location)) : room * 2 / 3;
-    const char *function = shorten_name(place->function, room - for_file);
+        width_of(basename(location)) < space * 2 / 3 ? width_of(basename(location)) : space * 2 / 3;
+    const char *function = shorten_name(place->function, space - for_file);
     grid_note(grid, format("%s%s (%s)", lead, function,
-                           shorten_name(location, room - width_of(function))));
+                           shorten_name(location, space - width_of(function))));
 }
 
 static void note_question(const struct output *output, struct grid *grid, const char *asks,
                           const char *remark)
 {
-    int room = output->width - GRID_NOTE_INDENT - (int)strlen("asks ") - width_of(remark);
-    grid_note(grid, format("asks %s%s", room > 20 ? shorten_name(asks, room) : asks, remark));
+    int space = output->width - GRID_NOTE_INDENT - (int)strlen("asks ") - width_of(remark);
+    grid_note(grid, format("asks %s%s", space > 20 ? shorten_name(asks, space) : asks, remark));
 }
 
 static void note_summary(const struct output *output, struct grid *grid, struct caller **ways)

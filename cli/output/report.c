@@ -161,7 +161,8 @@ static void write_folded(const struct output *output, const struct profile *prof
 }
 
 /* What the format has no place for, or what would fail a job from inside a file. */
-static void warn_of(const struct output *output, const struct verdict *verdict, const char *scope)
+static void warn_of(const struct output *output, const struct verdict *verdict,
+                    const char *coverage)
 {
     bool has_words = output->format == TABLE || output->format == JSON;
     bool out_of_sight =
@@ -170,14 +171,14 @@ static void warn_of(const struct output *output, const struct verdict *verdict, 
         for (const char *const *note = verdict->notes; *note; note++)
             warning("%s", *note);
         warning("%s", verdict->sentence);
-    } else if (!has_words && scope) {
-        warning("%s", scope);
+    } else if (!has_words && coverage) {
+        warning("%s", coverage);
     }
 }
 
-int finish_report(const struct output *output, const struct verdict *verdict, const char *scope)
+int finish_report(const struct output *output, const struct verdict *verdict, const char *coverage)
 {
-    warn_of(output, verdict, scope);
+    warn_of(output, verdict, coverage);
     close_output(output);
     return verdict->failed ? EXIT_CHECK_FAILED : verdict->falls_short ? EXIT_OWN_FAILURE : 0;
 }
@@ -195,5 +196,5 @@ int write_report(const struct output *output, const struct profile *profile, dou
     else
         write_long_data(output, json_profile(profile, &verdict, output->format == CSV), &processes,
                         "calls", csv_columns);
-    return finish_report(output, &verdict, profile->scope);
+    return finish_report(output, &verdict, profile->coverage);
 }

@@ -8,6 +8,6 @@
  * (negative: none) is exceeded, else 0. */
 int write_report(const struct output *output, const struct profile *profile, double budget);
 
-/* The end of any report: says on stderr what the user would not see, such as `scope` (or NULL) in
- * a format without words; closes the output; and returns the exit status. */
-int finish_report(const struct output *output, const struct verdict *verdict, const char *scope);
+/* The end of any report: says on stderr what the user would not see, such as `coverage` (or NULL)
+ * in a format without words; closes the output; and returns the exit status. */
+int finish_report(const struct output *output, const struct verdict *verdict, const char *coverage);

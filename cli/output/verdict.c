@@ -49,8 +49,8 @@ struct verdict judge(const struct profile *profile, double budget)
     }
 
     const char **note = verdict.notes;
-    if (profile->scope)
-        *note++ = profile->scope;
+    if (profile->coverage)
+        *note++ = profile->coverage;
     if ((*note = on_what_was_missed(profile)))
         note++;
     if (profile->ends_early && profile->queries[0])

@@ -8,24 +8,24 @@
 
 enum topic { DRIVER_START, CONTEXT, NVML_START, NVML_SESSION, KERNEL, READING, OTHER };
 
-static enum topic topic_of(const struct record *record, const struct record_row *row)
+static enum topic topic_of(const struct record *record, const struct record_totals *totals)
 {
     static const char *const kernels[] = {"cuFunc",     "cuKernel",      "cuOccupancy", "cudaFunc",
                                           "cudaKernel", "cudaOccupancy", "clGetKernel", NULL};
     static const char *const readings[] = {"cuMemGetInfo", "cudaMemGetInfo", "nvml", NULL};
-    const char *name = record->text + row->function;
-    if (row->flags & ROW_INITIALISES)
+    const char *name = record->text + totals->function;
+    if (totals->flags & QUERY_INITIALISES)
         return starts_with(name, "nvml") ? NVML_START
                : strstr(name, "Ctx")     ? CONTEXT
                                          : DRIVER_START;
     enum function function = *name == 'n' ? function_named(name) : FUNCTION_COUNT; /* NVML's */
     if (function != FUNCTION_COUNT && function_rows[function].flags & HOLD_SPARES)
         return NVML_SESSION;
-    if (row->flags & ROW_CACHEABLE)
+    if (totals->flags & QUERY_CACHEABLE)
         return OTHER;
-    return starts_with_any(name, kernels)                      ? KERNEL
-           : starts_with_any(name, readings) && row->count > 1 ? READING
-                                                               : OTHER;
+    return starts_with_any(name, kernels)                         ? KERNEL
+           : starts_with_any(name, readings) && totals->count > 1 ? READING
+                                                                  : OTHER;
 }
 
 static double life_of(const struct process *process)
@@ -38,20 +38,21 @@ static bool was_caching(const struct record *record)
     return strcmp(record->text + record->header.mode, mode_name(MODE_CACHE)) == 0;
 }
 
-void measure_row(const struct process *process, const struct record *record,
-                 const struct record_row *row, double ns[MEASURES])
+void measure_totals(const struct process *process, const struct record *record,
+                    const struct record_totals *totals, double ns[MEASURES])
 {
     memset(ns, 0, MEASURES * sizeof *ns);
-    if (row->flags & ROW_NESTED)
+    if (totals->flags & QUERY_NESTED)
         return;
     /* The time is an estimate, and one thread cannot have had more than its process. */
-    double limit = row->thread && !process->ends_early ? life_of(process) : INFINITY;
-    double time = fmin((double)row->time_ns, limit), quick = fmax(0, time - (double)row->slow_ns);
-    enum topic topic = topic_of(record, row);
-    bool starts = row->flags & ROW_INITIALISES;
+    double limit = totals->thread && !process->ends_early ? life_of(process) : INFINITY;
+    double time = fmin((double)totals->time_ns, limit),
+           quick = fmax(0, time - (double)totals->slow_ns);
+    enum topic topic = topic_of(record, totals);
+    bool starts = totals->flags & QUERY_INITIALISES;
     ns[SPENT] = time;
-    if (!starts || row->flags & ROW_CACHEABLE)
-        ns[SAVED] = fmin((double)row->saved_ns, was_caching(record) ? INFINITY : limit);
+    if (!starts || totals->flags & QUERY_CACHEABLE)
+        ns[SAVED] = fmin((double)totals->saved_ns, was_caching(record) ? INFINITY : limit);
     /* A session's slow calls open and close NVML. Those of restarts are added for the process. */
     ns[AVOIDABLE] = starts ? 0 : topic == NVML_SESSION ? quick : time;
     /* The first question about a kernel loads its code, which the launch would do otherwise. */
@@ -60,7 +61,7 @@ void measure_row(const struct process *process, const struct record *record,
         return;
     ns[RESTARTING] = topic == NVML_START && process->nvml_restarts ? time : 0;
     ns[STARTING] = topic == DRIVER_START && process->only_asks ? time : 0;
-    if (topic == OTHER && !(row->flags & ROW_CACHEABLE) && row->count > 1)
+    if (topic == OTHER && !(totals->flags & QUERY_CACHEABLE) && totals->count > 1)
         ns[UNCACHED] = was_caching(record) ? time : fmax(0, time - ns[SAVED]);
     ns[POLLING] = topic == READING ? time : 0;
     ns[KERNELS] = topic == KERNEL ? quick : 0;
@@ -72,10 +73,11 @@ static bool only_asks(const struct process *process, const struct record *record
 {
     bool is_known = record->header.version > 1 && !process->lags &&
                     (record->header.exited || strcmp(process->state, "ended") == 0);
-    for (uint32_t i = 0; is_known && i < record->counts[ENTRY_ROW]; i++) {
-        const struct record_row *row = &record->rows[i];
-        if (row->count && (strcmp(record->text + row->function, "other") == 0 ||
-                           (row->flags & ROW_INITIALISES && topic_of(record, row) == CONTEXT)))
+    for (uint32_t i = 0; is_known && i < record->counts[ENTRY_TOTALS]; i++) {
+        const struct record_totals *totals = &record->totals[i];
+        if (totals->count &&
+            (strcmp(record->text + totals->function, "other") == 0 ||
+             (totals->flags & QUERY_INITIALISES && topic_of(record, totals) == CONTEXT)))
             return false;
     }
     return is_known;
@@ -84,14 +86,14 @@ static bool only_asks(const struct process *process, const struct record *record
 /* A static runtime shows as lookups outside any other query, and those make the real start. */
 static bool fits_snapshot(const struct record *record)
 {
-    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++) {
-        const struct record_row *row = &record->rows[i];
-        enum function function = function_named(record->text + row->function);
-        if (row->flags & ROW_NESTED || function == FUNCTION_COUNT ||
+    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++) {
+        const struct record_totals *totals = &record->totals[i];
+        enum function function = function_named(record->text + totals->function);
+        if (totals->flags & QUERY_NESTED || function == FUNCTION_COUNT ||
             function_rows[function].api > CUDA_RUNTIME)
             continue;
         if (function != FN_cuInit && function != FN_cuDriverGetVersion &&
-            !snapshot_can_hold(function))
+            !snapshot_can_store(function))
             return false;
     }
     return true;
@@ -103,10 +105,10 @@ static struct cost nvml_restarts(const struct record *record)
     if (record->header.version > 1)
         return (struct cost){record->header.nvml_restarts, (double)record->header.nvml_restart_ns};
     struct cost all = {0};
-    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++)
-        if (topic_of(record, &record->rows[i]) == NVML_START) {
-            all.count += record->rows[i].count;
-            all.time_ns += (double)record->rows[i].time_ns;
+    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++)
+        if (topic_of(record, &record->totals[i]) == NVML_START) {
+            all.count += record->totals[i].count;
+            all.time_ns += (double)record->totals[i].time_ns;
         }
     return all.count < 2
                ? (struct cost){0}
@@ -118,19 +120,19 @@ static void add_threads(struct process *process, const struct record *record, do
 {
     struct map threads = {0};
     double unsaved_ns = 0, held_ns = 0;
-    for (uint32_t i = 0; i < record->counts[ENTRY_ROW]; i++) {
-        const struct record_row *row = &record->rows[i];
-        if (row->flags & ROW_NESTED || !row->count)
+    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++) {
+        const struct record_totals *totals = &record->totals[i];
+        if (totals->flags & QUERY_NESTED || !totals->count)
             continue;
         double part[MEASURES];
-        double *ns = map_at(&threads, &row->thread, sizeof row->thread, sizeof part);
-        measure_row(process, record, row, part);
-        process->count += row->count;
+        double *ns = map_at(&threads, &totals->thread, sizeof totals->thread, sizeof part);
+        measure_totals(process, record, totals, part);
+        process->count += totals->count;
         for (enum measure measure = 0; measure < MEASURES; measure++)
             ns[measure] += part[measure];
         unsaved_ns = fmax(unsaved_ns, ns[SPENT] - ns[SAVED]);
         if (restart_ns > 0 && !was_caching(record) &&
-            (topic_of(record, row) == NVML_START || topic_of(record, row) == NVML_SESSION))
+            (topic_of(record, totals) == NVML_START || topic_of(record, totals) == NVML_SESSION))
             held_ns += part[SAVED];
     }
     for (double **ns = map_values(&threads, NULL); *ns; ns++)
@@ -145,40 +147,42 @@ static void add_threads(struct process *process, const struct record *record, do
 }
 
 /* A loop is noticed only after its first calls, which so count as start-up. They must be few. */
-static bool loops(const struct record_row *row)
+static bool loops(const struct record_totals *totals)
 {
-    return !(row->flags & ROW_NESTED) && row->loop_started_ns > 0 &&
-           row->count / 4 >= RECORD_LOOP_CALLS;
+    return !(totals->flags & QUERY_NESTED) && totals->loop_started_ns > 0 &&
+           totals->count / 4 >= RECORD_LOOP_CALLS;
 }
 
-static double loop_end(const struct record_row *row)
+static double loop_end(const struct record_totals *totals)
 {
-    return (double)row->loop_started_ns + (double)row->loop_ns;
+    return (double)totals->loop_started_ns + (double)totals->loop_ns;
 }
 
 /* Start-up ends when a query with a tenth of the largest saving has shown itself to be in a loop.
- * Each row of that thread adds the part of its saving that falls later, if it is spread evenly. */
+ * Each query of that thread adds the part of its saving that falls later, if it is spread evenly.
+ */
 static struct loop find_loop(const struct process *process, const struct record *record)
 {
-    const struct record_row *rows = record->rows, *end = rows + record->counts[ENTRY_ROW];
-    const struct record_row *largest = NULL;
-    for (const struct record_row *row = rows; row < end; row++)
-        if (loops(row) && row->saved_ns > (largest ? largest->saved_ns : 0))
-            largest = row;
+    const struct record_totals *first = record->totals, *end = first + record->counts[ENTRY_TOTALS];
+    const struct record_totals *largest = NULL;
+    for (const struct record_totals *totals = first; totals < end; totals++)
+        if (loops(totals) && totals->saved_ns > (largest ? largest->saved_ns : 0))
+            largest = totals;
     if (!largest)
         return (struct loop){0};
     double from = INFINITY;
-    for (const struct record_row *row = rows; row < end; row++)
-        if (loops(row) && row->thread == largest->thread && row->saved_ns >= largest->saved_ns / 10)
-            from = fmin(from, (double)row->loop_started_ns);
+    for (const struct record_totals *totals = first; totals < end; totals++)
+        if (loops(totals) && totals->thread == largest->thread &&
+            totals->saved_ns >= largest->saved_ns / 10)
+            from = fmin(from, (double)totals->loop_started_ns);
     double to = from, saved = 0;
-    for (const struct record_row *row = rows; row < end; row++) {
-        if (!loops(row) || row->thread != largest->thread || loop_end(row) <= from)
+    for (const struct record_totals *totals = first; totals < end; totals++) {
+        if (!loops(totals) || totals->thread != largest->thread || loop_end(totals) <= from)
             continue;
-        double looped = (double)(row->count - RECORD_LOOP_CALLS) / (double)(row->count - 1);
-        double late = fmin(1, (loop_end(row) - from) / fmax(1, (double)row->loop_ns));
-        saved += (double)row->saved_ns * looped * late;
-        to = fmax(to, loop_end(row));
+        double looped = (double)(totals->count - RECORD_LOOP_CALLS) / (double)(totals->count - 1);
+        double late = fmin(1, (loop_end(totals) - from) / fmax(1, (double)totals->loop_ns));
+        saved += (double)totals->saved_ns * looped * late;
+        to = fmax(to, loop_end(totals));
     }
     return (struct loop){fmax(0, from - (double)process->started_ns), to - from,
                          fmin(saved, to - from)};

@@ -1,4 +1,4 @@
-/* What the time in a record was spent on: each row's measures, and their sums for its process. */
+/* What the time in a record was spent on: each query's measures, and their sums for its process. */
 #pragma once
 
 #include "profile/profile.h"
@@ -7,5 +7,5 @@
 void measure_process(struct process *process, const struct record *record);
 
 /* Needs a measured process. RESTARTING is only a weight here, by which its site is found. */
-void measure_row(const struct process *process, const struct record *record,
-                 const struct record_row *row, double ns[MEASURES]);
+void measure_totals(const struct process *process, const struct record *record,
+                    const struct record_totals *totals, double ns[MEASURES]);

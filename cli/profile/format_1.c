@@ -11,7 +11,7 @@ static const struct table {
     enum record_entry_kind kind;
     uint32_t offset, limit, stride, used, size;
 } tables[] = {
-    {ENTRY_ROW, 128, 8192, 128, 104, sizeof(struct record_row)},
+    {ENTRY_TOTALS, 128, 8192, 128, 104, sizeof(struct record_totals)},
     {ENTRY_SITE, 1048704, 8192, 24, 24, sizeof(struct record_site)},
     {ENTRY_STACK, 1245312, 1024, 360, 360, sizeof(struct record_stack)},
     {ENTRY_MODULE, 1613952, 256, 8, 8, sizeof(struct record_module)},

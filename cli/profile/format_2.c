@@ -11,7 +11,7 @@ enum { LEAST_HEADER_SIZE = 112 };
 static const struct {
     size_t least, size;
 } layouts[ENTRY_KINDS] = {
-    [ENTRY_ROW] = {104, sizeof(struct record_row)},
+    [ENTRY_TOTALS] = {104, sizeof(struct record_totals)},
     [ENTRY_SITE] = {24, sizeof(struct record_site)},
     [ENTRY_STACK] = {8, sizeof(struct record_stack)},
     [ENTRY_MODULE] = {8, sizeof(struct record_module)},

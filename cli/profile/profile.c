@@ -13,7 +13,7 @@
 struct source {
     struct profile *profile;
     const struct record *record;
-    struct query **queries;        /* by row */
+    struct query **queries;        /* by totals */
     const struct origin **origins; /* by stack, RECORD_NONE first; found on demand */
 };
 
@@ -23,39 +23,39 @@ static void add_cost(struct cost *sum, uint64_t count, double time_ns)
     sum->time_ns += time_ns;
 }
 
-static struct query *add_row(struct profile *profile, const struct process *process,
-                             const struct record *record, const struct record_row *row)
+static struct query *add_totals(struct profile *profile, const struct process *process,
+                                const struct record *record, const struct record_totals *totals)
 {
-    const char *function = intern(row->function ? record->text + row->function : "other");
-    const char *attribute = intern(record->text + row->attribute);
-    bool nested = row->flags & ROW_NESTED;
-    const intptr_t key[] = {(intptr_t)function, (intptr_t)attribute, row->device, nested};
+    const char *function = intern(totals->function ? record->text + totals->function : "other");
+    const char *attribute = intern(record->text + totals->attribute);
+    bool nested = totals->flags & QUERY_NESTED;
+    const intptr_t key[] = {(intptr_t)function, (intptr_t)attribute, totals->device, nested};
     struct query *query = map_at(&profile->query_map, key, sizeof key, sizeof *query);
     query->function = function;
     query->attribute = attribute;
-    query->device = row->device;
+    query->device = totals->device;
     query->nested = nested;
-    query->cacheable |= !!(row->flags & ROW_CACHEABLE);
-    query->initialises |= !!(row->flags & ROW_INITIALISES);
+    query->cacheable |= !!(totals->flags & QUERY_CACHEABLE);
+    query->initialises |= !!(totals->flags & QUERY_INITIALISES);
     if (query->latest.record != map_size(&profile->process_map)) {
         memset(&query->latest, 0, sizeof query->latest);
         query->latest.record = map_size(&profile->process_map);
         query->processes++;
     }
     double ns[MEASURES];
-    measure_row(process, record, row, ns);
+    measure_totals(process, record, totals, ns);
     for (enum measure measure = 0; measure < MEASURES; measure++)
         query->latest.ns[measure] += ns[measure];
     double time_ns = ns[SPENT];
-    add_cost(&query->cost, row->count, time_ns);
-    add_cost(&query->latest.all, row->count, time_ns);
+    add_cost(&query->cost, totals->count, time_ns);
+    add_cost(&query->latest.all, totals->count, time_ns);
     query->saved_ns += ns[SAVED];
-    query->hits += row->hits;
-    query->repeats += row->repeats;
-    query->errors += row->errors;
-    query->mismatches += row->mismatches;
-    query->changes += row->changes;
-    query->timed += row->timed;
+    query->hits += totals->hits;
+    query->repeats += totals->repeats;
+    query->errors += totals->errors;
+    query->mismatches += totals->mismatches;
+    query->changes += totals->changes;
+    query->timed += totals->timed;
     return query;
 }
 
@@ -90,10 +90,10 @@ static void attribute_to(struct query *query, const struct origin *origin, uint6
 }
 
 /* Scales a sample up to its part of the query's exact count. Once a record is full, though, what is
- * missing came from sites that found no room. */
+ * missing came from sites that did not fit. */
 static void add_sample(struct source *source, const struct record_site *site)
 {
-    struct query *query = source->queries[site->row];
+    struct query *query = source->queries[site->totals];
     if (!query || query->nested || !site->count)
         return;
     const struct cost *all = &query->latest.all, *sampled = &query->latest.sampled;
@@ -115,14 +115,14 @@ static void add_sites(struct source *source)
     const struct record *record = source->record;
     const struct record_site *end = record->sites + record->counts[ENTRY_SITE];
     for (const struct record_site *site = record->sites; site < end; site++)
-        if (source->queries[site->row])
-            add_cost(&source->queries[site->row]->latest.sampled, site->count,
+        if (source->queries[site->totals])
+            add_cost(&source->queries[site->totals]->latest.sampled, site->count,
                      (double)site->time_ns);
     for (const struct record_site *site = record->sites; site < end; site++)
         add_sample(source, site);
 
-    for (uint32_t row = 0; row < record->counts[ENTRY_ROW]; row++) {
-        struct query *query = source->queries[row];
+    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++) {
+        struct query *query = source->queries[i];
         if (!query || query->nested)
             continue;
         const struct cost *all = &query->latest.all, *attributed = &query->latest.attributed;
@@ -156,7 +156,7 @@ static void add_difference(struct source *source, const struct record_mismatch *
         const struct query *query;
         struct place place;
         uint64_t live;
-    } key = {source->queries[mismatch->row], origin_of(source, mismatch->stack)->place,
+    } key = {source->queries[mismatch->totals], origin_of(source, mismatch->stack)->place,
              mismatch->live != 0};
     if (!key.query)
         return;
@@ -214,14 +214,15 @@ void profile_add(struct profile *profile, const struct record *record, const cha
     if (run_lost_queries(record, path))
         profile_add_gap(profile, GAP_OF_LOST_RECORD);
 
-    struct source source = {profile, record, calloc(1 + record->counts[ENTRY_ROW], sizeof(void *)),
+    struct source source = {profile, record,
+                            calloc(1 + record->counts[ENTRY_TOTALS], sizeof(void *)),
                             calloc(1 + record->counts[ENTRY_STACK], sizeof(void *))};
     if (!source.queries || !source.origins)
         fail("out of memory");
     /* A mismatch is written out before its call is counted. */
-    for (uint32_t row = 0; row < record->counts[ENTRY_ROW]; row++)
-        if (record->rows[row].count || record->rows[row].mismatches)
-            source.queries[row] = add_row(profile, process, record, &record->rows[row]);
+    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++)
+        if (record->totals[i].count || record->totals[i].mismatches)
+            source.queries[i] = add_totals(profile, process, record, &record->totals[i]);
     add_sites(&source);
     for (uint32_t i = 0; i < record->counts[ENTRY_MISMATCH]; i++)
         add_difference(&source, &record->mismatches[i]);

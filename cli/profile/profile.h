@@ -106,7 +106,7 @@ enum check { NO_CHECK, CHECK, STRICT_CHECK };
 struct profile {
     enum mode mode;
     struct tracer tracer;
-    const char *scope; /* a sentence on which records these are, or NULL */
+    const char *coverage; /* a sentence on which records these are, or NULL */
     enum check check;
     const char *incomplete; /* why queries of the run are missing, or NULL */
     const char *doubt;      /* why some may be, or NULL */

@@ -44,10 +44,10 @@ static bool stack_is_sound(const struct record_stack *stack)
 static bool tables_are_sound(void)
 {
     bool sound = true;
-    for (uint32_t i = 0; i < counts[ENTRY_ROW]; i++)
-        sound &= is_text(record->rows[i].function) && is_text(record->rows[i].attribute);
+    for (uint32_t i = 0; i < counts[ENTRY_TOTALS]; i++)
+        sound &= is_text(record->totals[i].function) && is_text(record->totals[i].attribute);
     for (uint32_t i = 0; i < counts[ENTRY_SITE]; i++)
-        sound &= record->sites[i].row < counts[ENTRY_ROW] &&
+        sound &= record->sites[i].totals < counts[ENTRY_TOTALS] &&
                  is_index_or_none(record->sites[i].stack, ENTRY_STACK);
     for (uint32_t i = 0; i < counts[ENTRY_STACK]; i++)
         sound &= stack_is_sound(&record->stacks[i]);
@@ -55,7 +55,7 @@ static bool tables_are_sound(void)
         sound &= is_text(record->modules[i].path) && is_text(record->modules[i].build_id);
     for (uint32_t i = 0; i < counts[ENTRY_MISMATCH]; i++) {
         const struct record_mismatch *mismatch = &record->mismatches[i];
-        sound &= mismatch->row < counts[ENTRY_ROW] && mismatch->size <= RECORD_EXCERPT &&
+        sound &= mismatch->totals < counts[ENTRY_TOTALS] && mismatch->size <= RECORD_EXCERPT &&
                  is_index_or_none(mismatch->stack, ENTRY_STACK);
     }
     return sound;
@@ -66,7 +66,7 @@ static void point_at_tables(void)
     char *text = decoding_buffer(&decoding, ENTRY_TEXT, counts[ENTRY_TEXT]);
     text[0] = text[counts[ENTRY_TEXT]] = '\0';
     record->text = text;
-    record->rows = decoding_buffer(&decoding, ENTRY_ROW, 0);
+    record->totals = decoding_buffer(&decoding, ENTRY_TOTALS, 0);
     record->sites = decoding_buffer(&decoding, ENTRY_SITE, 0);
     record->stacks = decoding_buffer(&decoding, ENTRY_STACK, 0);
     record->modules = decoding_buffer(&decoding, ENTRY_MODULE, 0);

@@ -8,7 +8,7 @@ struct record {
     struct record_header header;
     uint32_t counts[ENTRY_KINDS]; /* for ENTRY_TEXT, the bytes of `text` */
     const char *text;
-    const struct record_row *rows;
+    const struct record_totals *totals;
     const struct record_site *sites;
     const struct record_stack *stacks;
     const struct record_module *modules;

@@ -159,7 +159,8 @@ static void list_runs(const char *path, struct run **runs, int count)
 static void add_to_scope(struct profile *profile, const char *sentence)
 {
     if (sentence)
-        profile->scope = profile->scope ? format("%s %s", profile->scope, sentence) : sentence;
+        profile->coverage =
+            profile->coverage ? format("%s %s", profile->coverage, sentence) : sentence;
 }
 
 void add_run_by_number(struct profile *profile, const struct listing *listing, int number)
@@ -178,11 +179,11 @@ void add_run_by_number(struct profile *profile, const struct listing *listing, i
         number = count;
 
     if (count > 1)
-        profile->scope = number == ALL_RUNS
-                             ? format("All %d runs in %s together. Runs that overlap count once "
-                                      "here; --by job adds them up.",
-                                      count, path)
-                             : format("Run %d of %d in %s.", number, count, path);
+        profile->coverage = number == ALL_RUNS
+                                ? format("All %d runs in %s together. Runs that overlap count once "
+                                         "here; --by job adds them up.",
+                                         count, path)
+                                : format("Run %d of %d in %s.", number, count, path);
     if (number > 0 && runs[number - 1]->may_be_several)
         add_to_scope(profile, "These records may be of several runs: they have no "
                               "PROPCACHE_RUN, and their processes did not all overlap.");

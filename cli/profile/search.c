@@ -32,11 +32,11 @@ bool is_first_visit(struct map *visited, const struct stat *status)
 /* A link to `..` or to `/` is a loop, and on its way round it passes all of the neighbours. */
 static bool leads_upwards(const FTSENT *link)
 {
-    char target[PATH_MAX], home[PATH_MAX];
+    char target[PATH_MAX], parent[PATH_MAX];
     const char *directory = format("%.*s", link->fts_pathlen - link->fts_namelen, link->fts_path);
-    if (!realpath(link->fts_path, target) || !realpath(directory, home))
+    if (!realpath(link->fts_path, target) || !realpath(directory, parent))
         return false;
-    return strcmp(target, "/") == 0 || starts_with(format("%s/", home), format("%s/", target));
+    return strcmp(target, "/") == 0 || starts_with(format("%s/", parent), format("%s/", target));
 }
 
 static bool is_worth_following(const FTSENT *link)

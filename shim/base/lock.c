@@ -9,11 +9,11 @@ enum { FORK_PATIENCE = 200 * MILLISECOND };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int cancel_state; /* the holder's */
-static atomic_uint forks, fork_holders;
+static atomic_uint forks, fork_blockers;
 
 static _Thread_local struct {
     bool locked, forking;
-    unsigned fork_holds;
+    unsigned fork_blocks;
 } own;
 
 bool lock_take(void)
@@ -48,24 +48,24 @@ bool nap_until(int64_t deadline_ns)
 }
 
 /* Each side raises its own count before it reads the other's, so one of them sees the other. */
-void fork_hold(void)
+void fork_block(void)
 {
-    if (own.fork_holds++)
+    if (own.fork_blocks++)
         return;
-    fork_holders++;
+    fork_blockers++;
     if (likely(!forks) || own.forking)
         return;
     int64_t deadline = now_ns() + FORK_PATIENCE;
-    for (bool patient = true; patient && forks; fork_holders++) {
-        fork_holders--;
+    for (bool patient = true; patient && forks; fork_blockers++) {
+        fork_blockers--;
         patient = nap_until(deadline);
     }
 }
 
-void fork_allow(void)
+void fork_unblock(void)
 {
-    if (!--own.fork_holds)
-        fork_holders--;
+    if (!--own.fork_blocks)
+        fork_blockers--;
 }
 
 void lock_before_fork(void)
@@ -73,7 +73,7 @@ void lock_before_fork(void)
     own.forking = true;
     forks++;
     int64_t deadline = now_ns() + FORK_PATIENCE;
-    while (fork_holders > (own.fork_holds > 0) && nap_until(deadline))
+    while (fork_blockers > (own.fork_blocks > 0) && nap_until(deadline))
         ;
 }
 
@@ -83,7 +83,7 @@ void lock_after_fork(bool in_child)
     forks--;
     if (in_child) {
         forks = 0;
-        fork_holders = own.fork_holds > 0;
+        fork_blockers = own.fork_blocks > 0;
         mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     }
 }

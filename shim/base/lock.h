@@ -13,8 +13,8 @@ bool nap_until(int64_t deadline_ns);
 
 /* Brackets a call that takes the loader's list lock. glibc leaves that lock held in a child that
  * was forked meanwhile, so fork waits for these. */
-void fork_hold(void);
-void fork_allow(void);
+void fork_block(void);
+void fork_unblock(void);
 
 /* What pthread_atfork calls. That wrapper is linked in, and its import of this would be strong. */
 __attribute__((weak)) int __register_atfork(void (*before)(void), void (*in_parent)(void),

@@ -3,7 +3,7 @@
 #include "base/lock.h"
 #include "base/sanitizer.h"
 #include "disk.h"
-#include "key.h"
+#include "fingerprint.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -46,18 +46,18 @@ static bool is_of_present_driver(void)
 {
     struct object loaded;
     const char *path = object_named(CUDA_DRIVER_LIBRARY, &loaded) ? loaded.path : header->driver;
-    return header->driver_identity == key_of_file(path);
+    return header->driver_identity == fingerprint_of_file(path);
 }
 
-bool answers_open(uint64_t key, const struct object *asked)
+bool answers_open(uint64_t fingerprint, const struct object *asked)
 {
-    if (disk_read(key, &snapshot) && header->key == key && answers_are_fresh() &&
-        is_of_present_driver())
+    if (disk_read(fingerprint, &snapshot) && header->fingerprint == fingerprint &&
+        answers_are_fresh() && is_of_present_driver())
         return true;
     *header = (struct snapshot_header){.magic = SNAPSHOT_MAGIC,
                                        .version = SNAPSHOT_VERSION,
                                        .size = sizeof *header,
-                                       .key = key,
+                                       .fingerprint = fingerprint,
                                        .learned_ns = clock_ns(CLOCK_REALTIME)};
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     snprintf(header->asked, sizeof header->asked, "%s", basename(asked->path));
@@ -72,7 +72,7 @@ void answers_confirm(const struct object *driver, int64_t start_ns)
         return;
     if (!*header->driver && strlen(driver->path) < sizeof header->driver) {
         memcpy(header->driver, driver->path, strlen(driver->path));
-        header->driver_identity = key_of_file(driver->path);
+        header->driver_identity = fingerprint_of_file(driver->path);
         header->start_ns = start_ns;
         added++;
     }
@@ -164,7 +164,7 @@ bool answers_discard(void)
         return false;
     bool is_first = !is_discarded;
     if (is_first)
-        disk_remove(header->key);
+        disk_remove(header->fingerprint);
     is_discarded = true;
     end();
     return is_first;

@@ -2,15 +2,15 @@
  * Nothing here reports a failure: an answer that cannot be read or saved is asked for again. */
 #pragma once
 
+#include "cache/capture.h"
 #include "common/snapshot_file.h"
-#include "engine/probe.h"
-#include "loader/objects.h"
+#include "elf/objects.h"
 
 /* Fixes the directory, because programs change theirs and clear their environment. */
 bool answers_prepare(void);
 
 /* Returns whether there is a good snapshot for this key. If not, an empty one is begun. */
-bool answers_open(uint64_t key, const struct object *asked);
+bool answers_open(uint64_t fingerprint, const struct object *asked);
 
 /* Lets them be saved, now that this driver has started. */
 void answers_confirm(const struct object *driver, int64_t start_ns);

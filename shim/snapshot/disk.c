@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
-#include "common/record_room.h"
+#include "common/disk_space.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -27,23 +27,23 @@ bool disk_prepare(void)
 }
 
 /* A `writer` makes it the name of that process's draft. */
-static void name_file(char path[PATH_MAX], uint64_t key, uint64_t writer)
+static void name_file(char path[PATH_MAX], uint64_t fingerprint, uint64_t writer)
 {
     snprintf(path, PATH_MAX, "%s/" SNAPSHOT_PREFIX "%u-%016" PRIx64 "%s%.0" PRIx64 SNAPSHOT_SUFFIX,
-             directory, geteuid(), key, writer ? "-" : "", writer);
+             directory, geteuid(), fingerprint, writer ? "-" : "", writer);
 }
 
 static char path[PATH_MAX], draft[PATH_MAX]; /* threads' stacks may be small */
 
-bool disk_read(uint64_t key, union snapshot *into)
+bool disk_read(uint64_t fingerprint, union snapshot *into)
 {
-    name_file(path, key, 0);
+    name_file(path, fingerprint, 0);
     return !snapshot_read(path, into);
 }
 
-void disk_remove(uint64_t key)
+void disk_remove(uint64_t fingerprint)
 {
-    name_file(path, key, 0);
+    name_file(path, fingerprint, 0);
     unlink(path);
 }
 
@@ -98,7 +98,8 @@ static bool write_draft(const union snapshot *snapshot)
     struct statfs disk = {0};
     fstatfs(file, &disk);
     size_t size = snapshot->header.size;
-    bool is_written = record_room(&disk, 0, size) == 0 && write(file, snapshot, size) == (long)size;
+    bool is_written =
+        record_check_space(&disk, 0, size) == 0 && write(file, snapshot, size) == (long)size;
     return close(file) == 0 && is_written;
 }
 
@@ -110,8 +111,8 @@ void disk_write(const union snapshot *snapshot)
     if (snapshot->header.size / BLOCK + 1 > pruned_at)
         prune();
     pruned_at = snapshot->header.size / BLOCK + 1;
-    name_file(draft, snapshot->header.key, mix(now_ns(), getpid()) | 1);
-    name_file(path, snapshot->header.key, 0);
+    name_file(draft, snapshot->header.fingerprint, mix(now_ns(), getpid()) | 1);
+    name_file(path, snapshot->header.fingerprint, 0);
     if (!write_draft(snapshot) || rename(draft, path) != 0)
         unlink(draft);
 }

@@ -4,8 +4,8 @@
 #include "common/snapshot_file.h"
 
 bool disk_prepare(void);
-bool disk_read(uint64_t key, union snapshot *into);
+bool disk_read(uint64_t fingerprint, union snapshot *into);
 
-/* Replaces the file in one step, and removes the oldest others if they take too much room. */
+/* Replaces the file in one step, and removes the oldest others if they take too much space. */
 void disk_write(const union snapshot *snapshot);
-void disk_remove(uint64_t key);
+void disk_remove(uint64_t fingerprint);

@@ -2,7 +2,7 @@
 
 #include "base/lock.h"
 #include "base/memory.h"
-#include "loader/exit.h"
+#include "elf/exit.h"
 
 struct handler {
     void (*run)(void *argument);
@@ -20,7 +20,7 @@ static void run_once(void *argument)
         handler->run(handler->argument);
 }
 
-bool handlers_hold(word *arguments)
+bool handlers_wrap(word *arguments)
 {
     if (!lock_take())
         return false;

@@ -8,7 +8,7 @@
 #include "common/functions.h"
 
 /* Takes the arguments of __cxa_atexit, and changes them. Returns false if memory is short. */
-bool handlers_hold(word *arguments);
+bool handlers_wrap(word *arguments);
 
 /* Registers them again, in their order. */
 void handlers_renew(void);

@@ -3,13 +3,13 @@
 #include "snapshot.h"
 
 #include "answers.h"
-#include "apis/mps.h"
+#include "base/message.h"
 #include "base/sanitizer.h"
-#include "base/say.h"
-#include "engine/miss.h"
+#include "cache/miss.h"
+#include "elf/unloads.h"
+#include "fingerprint.h"
 #include "handlers.h"
-#include "key.h"
-#include "loader/unloads.h"
+#include "vendors/mps.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -39,7 +39,7 @@ void snapshot_prepare(void)
 {
     if (settings.snapshot_age_ns == 0 || settings.mode == MODE_PROFILE || !answers_prepare())
         return;
-    key_prepare();
+    fingerprint_prepare();
     snapshot_stage = WAITING;
     if (was_ended)
         snapshot_stage = OVER;
@@ -142,7 +142,7 @@ bool snapshot_note_handler(word *arguments)
         handlers_renew_after(arguments);
     } else if (runtime_has_handler) {
         runtime_is_unstarted = false;
-    } else if (!handlers_hold(arguments)) {
+    } else if (!handlers_wrap(arguments)) {
         snapshot_end();
     }
     return true;
@@ -182,9 +182,9 @@ static bool open_snapshot(enum api api, void *real)
     source.end = library.end;
     if (api == CUDA_RUNTIME && !source.count_devices)
         return false;
-    uint64_t key = key_for(&library, api == CUDA_RUNTIME);
-    source.had_snapshot = key && answers_open(key, &library);
-    return key;
+    uint64_t fingerprint = fingerprint_for(&library, api == CUDA_RUNTIME);
+    source.had_snapshot = fingerprint && answers_open(fingerprint, &library);
+    return fingerprint;
 }
 
 /* Another thread that comes meanwhile ends the snapshot, and then these moves fail. */
@@ -238,11 +238,11 @@ static int initialise(void *real, const word *arguments, dispatcher *pass_on)
 }
 
 static void verify(struct timing *timing, const struct query *query,
-                   const struct snapshot_entry *stored, const struct probe *probe)
+                   const struct snapshot_entry *stored, const struct capture *capture)
 {
-    const struct reading *real = &probe->reading;
+    const struct reading *real = &capture->reading;
     const void *bytes = real->bytes ?: &real->number;
-    if (probe->status == 0 && probe->learned != PROBE_EXACT)
+    if (capture->status == 0 && capture->learned != CAPTURE_EXACT)
         return;
     timing->repeat = true;
     timing_compare(timing, miss_lifetime(query) < FIXED,
@@ -250,12 +250,12 @@ static void verify(struct timing *timing, const struct query *query,
                    : is_text(query)  ? VALUE_TEXT
                                      : VALUE_BYTES,
                    (struct excerpt){stored->bytes, stored->size},
-                   (struct excerpt){bytes, real->size}, probe->status);
+                   (struct excerpt){bytes, real->size}, capture->status);
     sanitizer_pause();
-    if (probe->status != 0 || real->size != stored->size ||
+    if (capture->status != 0 || real->size != stored->size ||
         memcmp(bytes, stored->bytes, real->size) != 0) {
-        if (answers_discard() && (probe->status != 0 || miss_lifetime(query) >= FIXED))
-            say("the snapshot differs from the driver, and has been removed");
+        if (answers_discard() && (capture->status != 0 || miss_lifetime(query) >= FIXED))
+            print_message("the snapshot differs from the driver, and has been removed");
     }
     sanitizer_resume();
 }
@@ -263,24 +263,24 @@ static void verify(struct timing *timing, const struct query *query,
 NOINLINE int learn(enum function function, const struct query *query,
                    const struct snapshot_entry *stored)
 {
-    max_align_t scratch[probe_room(query) / sizeof(max_align_t)];
-    struct probe probe = {0};
+    max_align_t scratch[capture_size(query) / sizeof(max_align_t)];
+    struct capture capture = {0};
     struct timing timing;
     int64_t began_ns = now_ns();
     call_begin(&timing, function, query->key.real, query->arguments);
     timing_require(&timing);
     is_inside = true;
-    probe_run(query, NULL, scratch, &probe);
+    capture_run(query, NULL, scratch, &capture);
     is_inside = false;
     if (stored) {
-        verify(&timing, query, stored, &probe);
-    } else if (probe.learned == PROBE_EXACT) {
+        verify(&timing, query, stored, &capture);
+    } else if (capture.learned == CAPTURE_EXACT) {
         confirm(query->key.device == NO_DEVICE ? 0 : (int)query->key.device, now_ns() - began_ns);
-        answers_add(function, query, &probe.reading);
+        answers_add(function, query, &capture.reading);
     } else if (!has_started) {
-        snapshot_end(); /* a later start may see other variables than the key has */
+        snapshot_end(); /* a later start may see other variables than the fingerprint has */
     }
-    return timing_end(&timing, probe.status);
+    return timing_end(&timing, capture.status);
 }
 
 static int ask(enum function function, const struct query *query, dispatcher *pass_on)
@@ -311,7 +311,7 @@ static int ask(enum function function, const struct query *query, dispatcher *pa
 static bool leaves_unstarted(enum function function)
 {
     return function == FN_cudaDriverGetVersion || function == FN_cudaRuntimeGetVersion ||
-           (function_rows[function].api == CUDA_DRIVER && snapshot_can_hold(function));
+           (function_rows[function].api == CUDA_DRIVER && snapshot_can_store(function));
 }
 
 int snapshot_call(enum function function, void *real, const word *arguments, dispatcher *pass_on,
@@ -328,7 +328,7 @@ int snapshot_call(enum function function, void *real, const word *arguments, dis
 
     struct question question;
     bool is_init = function == FN_cuInit && (unsigned)arguments[0] == 0 && miss_admits(function);
-    bool asks = snapshot_can_hold(function) && read_question(&question, function, real, arguments);
+    bool asks = snapshot_can_store(function) && read_question(&question, function, real, arguments);
     if ((is_init || asks) && move(WAITING, OPENING))
         begin(function, real, asks ? &question.query : NULL, guard);
     enum snapshot_stage stage = snapshot_stage;

@@ -9,8 +9,8 @@
  * makes the real start first if it was put off. If that fails, the stage is FAILED for good. */
 #pragma once
 
-#include "apis/calls.h"
 #include "base/process.h"
+#include "vendors/calls.h"
 
 enum snapshot_stage { OVER, WAITING, OPENING, PUT_OFF, LEARNING, FAILED };
 extern HIDDEN _Atomic enum snapshot_stage snapshot_stage;

@@ -2,7 +2,7 @@
 # The demo, the check for a real GPU and the benchmarks, on the fakes.
 # shellcheck disable=SC2154 # Bats sets $stderr
 
-load ../common
+load ../harness/common
 
 # A copy, in an awkward place: the kit must work wherever it is put.
 setup() {

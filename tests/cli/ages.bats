@@ -7,7 +7,7 @@ load helpers
 aged() {
     local seen=$((EPOCHSECONDS - $2 * 3600))
     forge "$1" "started_ns=$((seen - 10))e9" "seen_ns=${seen}e9" "host=$(uname -n)" "${@:3}" \
-        row function=query "count=$2"
+        totals function=query "count=$2"
 }
 
 # left NAME...: records/ holds just these.
@@ -116,7 +116,7 @@ kept_in_container() {
     mkdir outside
     aged elsewhere 200 exited=0 pid=$NO_SUCH_PID host=elsewhere
     aged newer 200 version=3
-    aged damaged 200 site row=9
+    aged damaged 200 site totals=9
     aged saved 200
     cp records/saved.propcache outside
     mv records/saved.propcache records/saved.bak

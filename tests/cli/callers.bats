@@ -34,7 +34,7 @@ IS_THE_USERS=".function == \"step\" and .line == $(line_of layers layers.py)"
     matches "$output" '^    via clock \(.*gpu_package.py:[0-9]+\)$'
 }
 
-@test "--chains gives every frame, and marks those that found no room" {
+@test "--chains gives every frame, and marks those that did not fit" {
     profile_layers 2 --chains
     holds 'clock.sites[0].chains | length == 1 and .[0].count == 20 and (.[0].frames | map(.function) |
         map(select(. == "descend")) == ["descend", "descend", "descend"] and .[-3:] == ["close", "step", "<module>"])'

@@ -80,7 +80,7 @@ CROWD='for _ in {1..70}; do "$1" 1 count; done; head -c 200000 /dev/zero >disk/o
     holds '.missed == "a process could not make its record"'
 }
 
-@test "each run that finds no room warns once, and a report without any record does not pass" {
+@test "each run that finds no space warns once, and a report without any record does not pass" {
     for run in first first second; do
         preloaded PROPCACHE_RUN=$run PROPCACHE_RECORD=records sh -c 'ulimit -f 8; "$0" count' "$STATIC"
         warnings >>counts
@@ -90,7 +90,7 @@ CROWD='for _ in {1..70}; do "$1" 1 count; done; head -c 200000 /dev/zero >disk/o
     [[ $status == 125 && $output == *"could not record"* ]]
 }
 
-# loses [NAME=VALUE...]: a process finds no room for its record.
+# loses [NAME=VALUE...]: a process finds no space for its record.
 loses() {
     preloaded "$@" PROPCACHE_RECORD=records sh -c 'ulimit -f 8; "$0" count' "$STATIC"
 }
@@ -169,7 +169,7 @@ need_setuid() {
 }
 
 @test "a mismatch counts though it was written out before its call was counted" {
-    forge only row function=query count=5 row function=query count=0 mismatches=1
+    forge only totals function=query count=5 totals function=query count=0 mismatches=1
     propcache report records
     ((status == 1))
 }

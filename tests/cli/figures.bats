@@ -37,7 +37,7 @@ load helpers
 }
 
 @test "no row has more time than its threads had" {
-    forge a row function=query thread=1 count=100 time_ns=50e9 row function=query thread=2 count=100 time_ns=1e9
+    forge a totals function=query thread=1 count=100 time_ns=50e9 totals function=query thread=2 count=100 time_ns=1e9
     json report records
     holds '.calls[0].time_ns == 11e9'
 }

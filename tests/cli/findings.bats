@@ -45,10 +45,10 @@ finds() {
 }
 
 @test "such processes add up, and those that work do not count" {
-    local start=(row function=cuInit flags=4 count=1 time_ns=1e9)
+    local start=(totals function=cuInit flags=4 count=1 time_ns=1e9)
     forge a command=probe seen_ns=2e9 "${start[@]}"
     forge b command=probe started_ns=2e9 seen_ns=4e9 "${start[@]}"
-    forge c command=work started_ns=4e9 "${start[@]}" row function=cuCtxCreate_v4 flags=4 count=1
+    forge c command=work started_ns=4e9 "${start[@]}" totals function=cuCtxCreate_v4 flags=4 count=1
     json report records
     holds '.summary == "2 processes, such as `probe`, started the driver only to ask. That took " +
         "2.00 s (20.0% of the run): use `propcache run --snapshot`, which would save about 2.00 s " +
@@ -56,14 +56,14 @@ finds() {
 }
 
 @test "the snapshot is not advised for a static runtime, which it cannot answer" {
-    forge a command=probe seen_ns=2e9 row function=cuInit flags=4 count=1 time_ns=1e9 \
-        row function=cuGetProcAddress_v2 count=400
+    forge a command=probe seen_ns=2e9 totals function=cuInit flags=4 count=1 time_ns=1e9 \
+        totals function=cuGetProcAddress_v2 count=400
     json report records
     holds '.findings[0].kind == "driver_starts" and (.summary | contains("snapshot") | not)'
 }
 
 @test "a process that may yet make a context is not said to only ask" {
-    forge a exited=0 host=elsewhere row function=cuInit flags=4 count=1 time_ns=5e9
+    forge a exited=0 host=elsewhere totals function=cuInit flags=4 count=1 time_ns=5e9
     json report records
     holds '.findings == []'
 }
@@ -78,16 +78,16 @@ finds() {
 }
 
 @test "nvidia-smi costs its whole life, unless it only sleeps in a loop of its own" {
-    forge a command=nvidia-smi seen_ns=0.5e9 row function=nvmlInit flags=4 count=1 time_ns=1e6
-    forge b 'command=nvidia-smi -l 1' row function=nvmlInit flags=4 count=1 time_ns=1e6
+    forge a command=nvidia-smi seen_ns=0.5e9 totals function=nvmlInit flags=4 count=1 time_ns=1e6
+    forge b 'command=nvidia-smi -l 1' totals function=nvmlInit flags=4 count=1 time_ns=1e6
     json report records
     holds '[.findings[] | [.kind, .time_ns]] == [["nvidia_smi", 0.5e9]]'
 }
 
 @test "only findings worth 2% are given, largest first, and the cache's closes the report" {
     slow 0.3
-    forge a "${SLOW[@]}" row function=cuMemGetInfo_v2 count=100 time_ns=0.21e9 \
-        row function=cuFuncSetAttribute count=100 time_ns=0.19e9 header nvml_restarts=9 nvml_restart_ns=1e9
+    forge a "${SLOW[@]}" totals function=cuMemGetInfo_v2 count=100 time_ns=0.21e9 \
+        totals function=cuFuncSetAttribute count=100 time_ns=0.19e9 header nvml_restarts=9 nvml_restart_ns=1e9
     json report records
     holds '[.findings[].kind] == ["nvml_restarts", "cache", "polling"]'
     holds '.notes == [] and .summary == .findings[1].summary'
@@ -96,11 +96,11 @@ finds() {
 }
 
 @test "nothing to gain is said only where all asking costs under 2%" {
-    forge a row function=cuDeviceGetCount count=100 time_ns=0.15e9
+    forge a totals function=cuDeviceGetCount count=100 time_ns=0.15e9
     json report records
     holds '.summary | startswith("There is nothing to gain")'
     rm records/*
-    forge a row function=cuDeviceGetCount count=100 time_ns=0.15e9 row function=cuMemGetInfo count=9 time_ns=0.1e9
+    forge a totals function=cuDeviceGetCount count=100 time_ns=0.15e9 totals function=cuMemGetInfo count=9 time_ns=0.1e9
     json report records
     holds '.findings == [] and .asking_ns == 0.25e9'
     holds '.summary | startswith("Asking with cuDeviceGetCount and more took 250 ms (2.5% of the run)")'
@@ -108,14 +108,14 @@ finds() {
 
 @test "a small finding does not hide a larger cost that is none" {
     slow 0.3
-    forge a "${SLOW[@]}" row function=cuCtxGetLimit count=1000 time_ns=8e9
+    forge a "${SLOW[@]}" totals function=cuCtxGetLimit count=1000 time_ns=8e9
     json report records
     holds '[.findings[].kind] == ["cache"] and .notes == ["Asking with cuCtxGetLimit took 8.00 s " +
         "(80.0% of the run): that is not cached, and goes only by asking less."]'
 }
 
 @test "a run that filled the snapshot is told that the next one gains" {
-    forge a mode=cache command=probe seen_ns=2e9 row function=cuInit flags=5 count=1 time_ns=1e9
+    forge a mode=cache command=probe seen_ns=2e9 totals function=cuInit flags=5 count=1 time_ns=1e9
     json report records
     holds '.summary | endswith("run it again, since the snapshot lacked the answers this time.")'
 }

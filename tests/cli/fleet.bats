@@ -11,7 +11,7 @@ profiled() {
 
 # cached NAME SECONDS [FIELD=VALUE...]: one in which it did.
 cached() {
-    forge "$1" "run=$1" mode=cache "${@:3}" row function=query flags=1 count=100 hits=99 time_ns=1e6 \
+    forge "$1" "run=$1" mode=cache "${@:3}" totals function=query flags=1 count=100 hits=99 time_ns=1e6 \
         "saved_ns=$2e9"
 }
 
@@ -81,7 +81,7 @@ cached() {
 }
 
 @test "a row's top finding is its largest, over the runs in which it is worth 2%" {
-    local poll=(row function=nvmlDeviceGetMemoryInfo count=50)
+    local poll=(totals function=nvmlDeviceGetMemoryInfo count=50)
     profiled a 3 host=one
     forge b run=b host=one "${poll[@]}" time_ns=2e9
     forge c run=c host=one "${poll[@]}" time_ns=2e9
@@ -93,18 +93,18 @@ cached() {
 }
 
 @test "the snapshot is advised where it can hold what was asked, and is not on yet" {
-    local start=(row function=cuInit count=1 time_ns=5e9)
+    local start=(totals function=cuInit count=1 time_ns=5e9)
     forge a host=fits "${start[@]}" flags=4
     forge b host=on "${start[@]}" flags=5
-    forge c host=reads "${start[@]}" flags=4 row function=cuMemGetInfo_v2 count=1
+    forge c host=reads "${start[@]}" flags=4 totals function=cuMemGetInfo_v2 count=1
     json report records --by host
     holds 'all(.groups[]; .finding.kind == "driver_starts")'
     holds '[.groups[] | select(.finding.advice | contains("--snapshot")).host] == ["fits"]'
 }
 
 @test "the advice allows for a run with --hold-nvml" {
-    forge a host=held nvml_restarts=9 nvml_restart_ns=6e9 row function=nvmlInit_v2 flags=5 count=10 time_ns=6e9
-    forge b host=tried row function=nvmlInit_v2 flags=5 count=10 time_ns=5e9 saved_ns=4e9
+    forge a host=held nvml_restarts=9 nvml_restart_ns=6e9 totals function=nvmlInit_v2 flags=5 count=10 time_ns=6e9
+    forge b host=tried totals function=nvmlInit_v2 flags=5 count=10 time_ns=5e9 saved_ns=4e9
     json report records --by host
     holds '[.groups[].finding.advice] == ["initialise it once", "use `propcache run --hold-nvml`"]'
 }
@@ -145,7 +145,7 @@ cached() {
     propcache report records --by host
     [[ $status == 0 && $output == *"Queries are missing: the record empty.propcache"* ]]
     refuses "Queries are missing" report records --by host --budget 4% --format csv
-    forge empty mode=verify row function=query count=1 mismatches=1
+    forge empty mode=verify totals function=query count=1 mismatches=1
     propcache report records --by host
     [[ $status == 1 && $output == *"verify found 1 wrong answer"* ]]
 }

@@ -1,7 +1,7 @@
 /* Writes a record with chosen contents: forge FILE FIELD=VALUE... [TABLE FIELD=VALUE...]...
  *
- * The first fields are the header's. A table's name (row, site, stack, module) adds an entry to it.
- * "entry" adds a filler, whose head can then be set. Numbers may be written as 2e9. */
+ * The first fields are the header's. A table's name (totals, site, stack, module) adds an entry to
+ * it. "entry" adds a filler, whose head can then be set. Numbers may be written as 2e9. */
 #include "common/record_format.h"
 
 #include <assert.h>
@@ -26,13 +26,13 @@ static const struct field {
     NUMERIC(header, flags), NUMERIC(header, uid), TEXT(header, mode), TEXT(header, host), TEXT(header, command),
     TEXT(header, run), TEXT(header, job), TEXT(header, user), NUMERIC(header, program),
     NUMERIC(header, nvml_restarts), NUMERIC(header, nvml_restart_ns), TEXT(header, started_by),
-    TEXT(header, batch_job), NUMERIC(row, hits),
+    TEXT(header, batch_job), NUMERIC(totals, hits),
     NUMERIC(entry, kind), NUMERIC(entry, size),
-    TEXT(row, function), TEXT(row, attribute), NUMERIC(row, device), NUMERIC(row, flags),
-    NUMERIC(row, thread), NUMERIC(row, count), NUMERIC(row, repeats), NUMERIC(row, mismatches), NUMERIC(row, timed),
-    NUMERIC(row, time_ns), NUMERIC(row, saved_ns), NUMERIC(row, slow_ns),
-    NUMERIC(row, loop_started_ns), NUMERIC(row, loop_ns),
-    NUMERIC(site, row), NUMERIC(site, stack), NUMERIC(site, count), NUMERIC(site, time_ns),
+    TEXT(totals, function), TEXT(totals, attribute), NUMERIC(totals, device), NUMERIC(totals, flags),
+    NUMERIC(totals, thread), NUMERIC(totals, count), NUMERIC(totals, repeats), NUMERIC(totals, mismatches), NUMERIC(totals, timed),
+    NUMERIC(totals, time_ns), NUMERIC(totals, saved_ns), NUMERIC(totals, slow_ns),
+    NUMERIC(totals, loop_started_ns), NUMERIC(totals, loop_ns),
+    NUMERIC(site, totals), NUMERIC(site, stack), NUMERIC(site, count), NUMERIC(site, time_ns),
     NUMERIC(stack, depth), NUMERIC(stack, frames[0].module), NUMERIC(stack, frames[0].offset),
     NUMERIC(stack, python_depth), TEXT(stack, python[0].function), TEXT(stack, python[0].file),
     NUMERIC(stack, python[0].line),
@@ -63,8 +63,8 @@ static void *add_entry(enum record_entry_kind kind, size_t size)
 
 static void *add_to_table(const char *table)
 {
-    if (strcmp(table, "row") == 0)
-        return add_entry(ENTRY_ROW, sizeof(struct record_row));
+    if (strcmp(table, "totals") == 0)
+        return add_entry(ENTRY_TOTALS, sizeof(struct record_totals));
     if (strcmp(table, "site") == 0)
         return add_entry(ENTRY_SITE, sizeof(struct record_site));
     if (strcmp(table, "stack") == 0)

@@ -1,7 +1,7 @@
 # What the command's suites share.
 # shellcheck shell=bash disable=SC2034,SC2154 # the suites use these variables, and Bats sets those
 
-load ../common
+load ../harness/common
 
 PROGRAMS=$BUILD/tests/cli
 STATIC=$PROGRAMS/ask-static
@@ -71,9 +71,9 @@ poke() {
         dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-# slow SECONDS: the fields of a row that took so long, all of which caching would save.
+# slow SECONDS: the fields of a query that took so long, all of which caching would save.
 slow() {
-    SLOW=(row function=query flags=1 count=100 repeats=99 timed=100 "time_ns=$1e9" "saved_ns=$1e9")
+    SLOW=(totals function=query flags=1 count=100 repeats=99 timed=100 "time_ns=$1e9" "saved_ns=$1e9")
 }
 
 # line_of NAME FILE: the line that has the comment "site: NAME".

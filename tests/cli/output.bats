@@ -34,7 +34,7 @@ left_no_draft() {
     cp "$SHARED" app
     refuses "it is what the report is of" profile --output app -- ./app
     cmp app "$SHARED"
-    forge only row count=1
+    forge only totals count=1
     refuses "it is what the report is of" report --output records/only.propcache records/only.propcache
 }
 
@@ -45,7 +45,7 @@ left_no_draft() {
         PATH=$PWD/bin:$PATH refuses "it is what the report is of" "$command" --output bin/app app
     done
     cmp bin/app "$SHARED"
-    forge only row count=1
+    forge only totals count=1
     cp records/only.propcache before
     refuses "it is a record" report --output records/only.propcache records
     refuses "it is a record" profile --output records/only.propcache true
@@ -66,7 +66,7 @@ left_no_draft() {
     echo old >kept
     echo old >linked
     ln linked twin
-    forge only row function="$(printf '%02000d' 0)" count=1
+    forge only totals function="$(printf '%02000d' 0)" count=1
     for file in kept linked; do
         plain bash -c 'ulimit -f 1 && exec "$@"' - "$PROPCACHE" report --format json --output "$file" records
         [[ $status == 125 && $stderr == *"File too large" && $(<"$file") == old ]]
@@ -75,7 +75,7 @@ left_no_draft() {
 }
 
 @test "so does one that finds the disk full" {
-    forge only row function=query count=1
+    forge only totals function=query count=1
     on_disk tmpfs 1 'echo old >disk/kept; cat /dev/zero >disk/filler
         "$0" report --output disk/kept records; echo $?; cat disk/kept; ls -A disk'
     [[ $output == $'125\nold\nfiller\nkept' ]]

@@ -9,10 +9,10 @@ fleet() {
     slow 2
     forge a run=a host=one batch_job=7 flags=4 user=ann "${SLOW[@]}"
     forge b run=b host=two batch_job=8 flags=4 user=ann "${SLOW[@]}"
-    forge c run=c host=two "batch_job=$ODD" mode=cache row function=query count=10 hits=9 saved_ns=1.5e9
+    forge c run=c host=two "batch_job=$ODD" mode=cache totals function=query count=10 hits=9 saved_ns=1.5e9
     # These two are written alike.
-    forge d run=d host=two $'batch_job=x\n\xff' row function=query count=1
-    forge e run=e host=two 'batch_job=x\x0a\xff' row function=query count=1
+    forge d run=d host=two $'batch_job=x\n\xff' totals function=query count=1
+    forge e run=e host=two 'batch_job=x\x0a\xff' totals function=query count=1
     "$PROGRAMS/version1" >records/old.propcache
 }
 

@@ -53,14 +53,14 @@ is_the_known_record() {
         --arg user "$(id -un)" --argjson uid "$UID"
     TORCHELASTIC_RUN_ID=sweep json profile -- ./solver count
     holds '.processes[0].job == "sweep"'
-    forge nameless flags=4 uid=3999999999 row count=1
+    forge nameless flags=4 uid=3999999999 totals count=1
     json report records
     holds '.processes[0].user == "3999999999"'
 }
 
 # is_skipped REASON: bad.propcache is named, and a good record is still reported.
 is_skipped() {
-    forge good row function=query count=5
+    forge good totals function=query count=5
     json report records
     [[ $status == 0 && $stderr == "propcache: skipping records/bad.propcache: $1"* ]]
     ((${#stderr_lines[@]} == 1))
@@ -74,7 +74,7 @@ is_skipped() {
         is_skipped "it is truncated"
     done
     for size in 5 20 100 200 -1; do
-        forge bad row count=1
+        forge bad totals count=1
         truncate --size="$size" records/bad.propcache
         is_skipped "it is truncated"
     done
@@ -95,7 +95,7 @@ is_skipped() {
 @test "so is one whose counts or indexes are out of bounds" {
     local damage fields
     for damage in version=0 size=8 header_size=8 header_size=4096 program=4096 started_ns=-1 \
-        'row site row=1' 'row site stack=0' 'stack depth=45' 'stack python_depth=4294967295' \
+        'totals site totals=1' 'row site stack=0' 'stack depth=45' 'stack python_depth=4294967295' \
         'stack depth=1 frames[0].module=-2' 'entry size=0' 'entry size=12' 'entry size=24' \
         'entry kind=2' 'entry header size=132'; do
         read -ra fields <<<"$damage"
@@ -111,7 +111,7 @@ is_skipped() {
 }
 
 @test "absurd numbers are reported without harm" {
-    local huge=(row function=query count=9e18 time_ns=9e18 saved_ns=9e18)
+    local huge=(totals function=query count=9e18 time_ns=9e18 saved_ns=9e18)
     forge a seen_ns=9e18 "${huge[@]}" "${huge[@]}" "${huge[@]}" site stack=-1 count=1
     for format in table json csv folded; do
         propcache report records --format "$format"
@@ -151,7 +151,7 @@ TWICE=(sh -c '"$0" properties && "$0" properties && echo ran' "$SHARED")
     matches "$stderr" 'cudaGetDeviceProperties_v2 +1 +200 '
 }
 
-@test "so does one without room, and then no check passes" {
+@test "so does one without space, and then no check passes" {
     local cramped=(bash -c 'ulimit -f 8 && exec "$@"' - "$PROPCACHE")
     plain "${cramped[@]}" run --record records -- "${TWICE[@]}"
     warns_once "File too large"

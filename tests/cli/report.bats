@@ -4,8 +4,8 @@
 load helpers
 
 @test "the table has the largest cost first, with names, units, shares and a bar" {
-    forge a row function=cheap device=-1 count=5 timed=5 time_ns=1500 \
-        row function=cuDeviceGetAttribute attribute=CLOCK_RATE device=2 flags=1 count=12345 \
+    forge a totals function=cheap device=-1 count=5 timed=5 time_ns=1500 \
+        totals function=cuDeviceGetAttribute attribute=CLOCK_RATE device=2 flags=1 count=12345 \
         repeats=12000 timed=12345 time_ns=5e9 saved_ns=4e9
     propcache report records
     matches "${lines[1]}" '^  query +device +calls +would hit +time +of wall$'
@@ -26,10 +26,10 @@ load helpers
 @test "nested queries and those asked once stay out of the table, but not out of the data" {
     local once=()
     for attribute in {1..110}; do
-        once+=(row function=once "attribute=$attribute" count=1 time_ns=20)
+        once+=(totals function=once "attribute=$attribute" count=1 time_ns=20)
     done
     slow 5
-    forge a "${SLOW[@]}" "${once[@]}" row function=inner flags=3 count=100
+    forge a "${SLOW[@]}" "${once[@]}" totals function=inner flags=3 count=100
     propcache report records
     matches "$output" '^  \(110 more\) +110 '
     lacks "$output" inner
@@ -45,8 +45,8 @@ load helpers
 
 @test "a saving of about 1% is nothing to gain, however long the start-up" {
     slow 0.1
-    forge a "${SLOW[@]}" row function=cuInit flags=4 count=1 time_ns=5e9 saved_ns=5e9 \
-        row function=cuDevicePrimaryCtxRetain flags=4 count=1
+    forge a "${SLOW[@]}" totals function=cuInit flags=4 count=1 time_ns=5e9 saved_ns=5e9 \
+        totals function=cuDevicePrimaryCtxRetain flags=4 count=1
     json report records
     holds '.summary | startswith("There is nothing to gain: asking took 100 ms (1.0% of the run)")'
 }
@@ -117,7 +117,7 @@ load helpers
 
 @test "--budget fails a job whose queries take more, and start-up does not count" {
     slow 0.3
-    forge a "${SLOW[@]}" row function=cuInit flags=4 count=1 time_ns=5e9
+    forge a "${SLOW[@]}" totals function=cuInit flags=4 count=1 time_ns=5e9
     propcache report records --budget 4%
     ((status == 0))
     json report records --budget 2%
@@ -139,7 +139,7 @@ load helpers
 
 @test "a saving leaves the time that another thread needs anyway" {
     slow 9
-    forge a "${SLOW[@]}" thread=1 row function=cuInit flags=4 count=1 time_ns=6e9 thread=2
+    forge a "${SLOW[@]}" thread=1 totals function=cuInit flags=4 count=1 time_ns=6e9 thread=2
     json report records
     holds '.saved_ns == 4e9'
 }

@@ -102,7 +102,7 @@ profile_python() {
     holds "clock.sites | map([.function, .line, .count]) == [[\"step\", $(line_of python train.py), 20]]"
 }
 
-TWO_SITES=(row function=query count=1000 time_ns=1e9 module path=/gone/app
+TWO_SITES=(totals function=query count=1000 time_ns=1e9 module path=/gone/app
     stack depth=1 'frames[0].offset=17' stack depth=1 'frames[0].offset=33'
     site stack=0 count=200 time_ns=2e8 site stack=1 count=100 time_ns=1e8)
 

@@ -6,7 +6,7 @@ load helpers
 # calls_in PATH COUNT [FIELD=VALUE...]: a record of so many calls, below records/.
 calls_in() {
     mkdir -p "$(dirname "records/$1")"
-    forge "$1" "${@:3}" row function=query "count=$2" time_ns=1e9
+    forge "$1" "${@:3}" totals function=query "count=$2" time_ns=1e9
 }
 
 counts() {

@@ -30,11 +30,11 @@ int main(void)
     put_text(64, "verify"), put_text(68, "node7"), put_text(72, "app --fast");
     put(84, 4, 2), put(88, 4, 2), put(92, 4, 2), put(96, 4, 1), put(100, 4, 1);
 
-    size_t row = ROWS + 128;
-    put_text(row, "cuDeviceGetAttribute"), put_text(row + 4, "CLOCK_RATE");
-    put(row + 8, 4, 2), put(row + 12, 4, 1), put(row + 16, 4, 1);
+    size_t totals = ROWS + 128;
+    put_text(totals, "cuDeviceGetAttribute"), put_text(totals + 4, "CLOCK_RATE");
+    put(totals + 8, 4, 2), put(totals + 12, 4, 1), put(totals + 16, 4, 1);
     const int64_t counters[] = {100, 5, 90, 3, 0, 4, 60, 2000000000, 1000000000};
-    memcpy(file + row + 32, counters, sizeof counters);
+    memcpy(file + totals + 32, counters, sizeof counters);
 
     put(SITES, 4, 1), put(SITES + 4, 4, 0), put(SITES + 8, 8, 75), put(SITES + 16, 8, 75);
     put(SITES + 24, 4, 1), put(SITES + 28, 4, 1), put(SITES + 32, 8, 25), put(SITES + 40, 8, 25);

@@ -54,11 +54,11 @@ int main(int argc, char **argv)
     add(extra ? UNKNOWN : 0, 16);
 
     add(ROW, 120);
-    size_t row = add(ROW, 120);
-    put_text(row, "cuDeviceGetAttribute"), put_text(row + 4, "CLOCK_RATE");
-    put(row + 8, 4, 2), put(row + 12, 4, 1 | new_flags), put(row + 16, 4, 1);
+    size_t totals = add(ROW, 120);
+    put_text(totals, "cuDeviceGetAttribute"), put_text(totals + 4, "CLOCK_RATE");
+    put(totals + 8, 4, 2), put(totals + 12, 4, 1 | new_flags), put(totals + 16, 4, 1);
     const int64_t counters[] = {100, 5, 90, 3, 0, 4, 60, 2000000000, 1000000000};
-    memcpy(file + row + 32, counters, sizeof counters);
+    memcpy(file + totals + 32, counters, sizeof counters);
 
     for (int stack = 0; stack < 2; stack++) {
         size_t site = add(SITE, 24);

@@ -98,7 +98,7 @@ forge_long() {
 @test "--top sets the rows of each table" {
     local rows=()
     for number in {0..14}; do
-        rows+=(row "function=query$number" count=1 time_ns=$((100 - number)) site "row=$number"
+        rows+=(totals "function=query$number" count=1 time_ns=$((100 - number)) site "totals=$number"
             "stack=$number" count=1 stack python_depth=1 "python[0].function=site$number" 'python[0].file=a.py')
     done
     for name in a b c; do
@@ -157,7 +157,7 @@ awaits_progress() {
 
 @test "a long command loses its program's directory before its script" {
     for name in a b; do
-        forge $name "command=/opt/$LONG/bin/python3 probe.py" row function=cuInit flags=4 count=1 time_ns=1e9
+        forge $name "command=/opt/$LONG/bin/python3 probe.py" totals function=cuInit flags=4 count=1 time_ns=1e9
     done
     COLUMNS=80 propcache report records
     matches "$output" ' ns  python3 probe.py$'
@@ -176,7 +176,7 @@ awaits_progress() {
 
 @test "the rest of a command that had to be wrapped stays together" {
     forge a 'command=python3 probe.py --config large.yaml --devices all --verbose' \
-        row function=cuInit flags=4 count=1 time_ns=1e9
+        totals function=cuInit flags=4 count=1 time_ns=1e9
     COLUMNS=40 propcache report records
     contains "$output" '--devices all --verbose` started'
 }

@@ -2,7 +2,7 @@
 # A value that can change is never older than the maximum age.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ask
+load ../harness/ask
 
 # follows KEY QUERY: a change of KEY is hidden while the answer is kept, and shows once it is old.
 follows() {

@@ -2,7 +2,7 @@
 # The program sees what it would see without the library. Each line of ask holds errno and all bytes.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ask
+load ../harness/ask
 
 @test "every attribute of every device is its own answer" {
     same ask-driver init 'repeat 2 each 310 attribute i 0; attribute i 3'

@@ -1,31 +1,17 @@
-# `ask` (see steps.h), once for each way into CUDA, and the program for NVIDIA's own runtimes.
+# `ask` (see tests/harness/steps.h), once for each way into CUDA, and the program for NVIDIA's own runtimes.
 
-ASK_DIR := $(BUILD)/tests/cuda
-ASK_CORE := $(ASK_DIR)/steps.o $(ASK_DIR)/control_steps.o $(FAKE_CONTROL)
-ASK_COMPILE = mkdir -p $(@D) && $(COMPILE) -Itests/fakes -Itests/cuda -fPIC -c -o $@ $<
-ASK_LINK = $(COMPILE) -rdynamic -o $@ $(filter %.o,$^) $(filter-out %.o,$^) $(WITH_FAKES)
 REAL_PROGRAMS := $(addprefix $(ASK_DIR)/real-,11 12 13)
 TEST_NEEDS += $(ASK_DIR)/ask $(REAL_PROGRAMS)
 
-$(ASK_DIR)/%.o: tests/cuda/%.c tests/cuda/steps.h $(FAKE_HEADERS)
+$(ASK_DIR)/%.o: tests/cuda/%.c tests/harness/steps.h $(FAKE_HEADERS)
 	$(ASK_COMPILE)
 
-$(ASK_DIR)/linked_steps.o: tests/cuda/driver_steps.c tests/cuda/steps.h $(FAKE_HEADERS)
+$(ASK_DIR)/linked_steps.o: tests/cuda/driver_steps.c tests/harness/steps.h $(FAKE_HEADERS)
 	$(ASK_COMPILE) -DLINKED
 
 # Links no vendor's library.
 $(ASK_DIR)/ask: $(ASK_CORE) $(ASK_DIR)/driver_steps.o
 	$(ASK_LINK)
-
-# $(call ask_way,WAY,STEPS,FAKE): ask-WAY links the fake, and so does the module WAY.so.
-ask_way = $(eval $(ASK_WAY_RULES))
-define ASK_WAY_RULES
-TEST_NEEDS += $(ASK_DIR)/ask-$1 $(ASK_DIR)/$1.so
-$(ASK_DIR)/ask-$1: $(ASK_CORE) $(2:%=$(BUILD)/tests/%_steps.o) $(FAKES)/$3
-	$$(ASK_LINK)
-$(ASK_DIR)/$1.so: $(BUILD)/tests/$(firstword $2)_steps.o $(FAKES)/$3 | $(ASK_CORE)
-	$$(ASK_LINK) -shared
-endef
 
 $(call ask_way,driver,cuda/linked,libcuda.so.1)
 $(call ask_way,11,cuda/runtime cuda/driver,libcudart.so.11.0)
@@ -41,5 +27,3 @@ $(REAL_PROGRAMS): $(ASK_DIR)/real-%: tests/cuda/real_runtime.c $(FAKE_HEADERS) |
 	@mkdir -p $(@D)
 	$(COMPILE) -Itests/fakes $(REAL_FLAGS) $(LDFLAGS) -o $@ $< $(CUDART_$*)/lib/libcudart.so.$** \
 	    -Wl,-rpath,$(abspath $(CUDART_$*))/lib
-
-TIDY_FLAGS += -Itests/cuda

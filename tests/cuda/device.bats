@@ -2,7 +2,7 @@
 # cudaGetDevice is right after every way of changing a thread's device.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ask
+load ../harness/ask
 
 # switches DEVICE BEFORE SWITCH: after the steps BEFORE and a cached answer, SWITCH leads to DEVICE.
 switches() {

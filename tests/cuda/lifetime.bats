@@ -2,7 +2,7 @@
 # Cached answers end when the real ones do: at exit, in a forked child, after an unload.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ask
+load ../harness/ask
 
 QUERIES='props 0; get_device; last_error; attribute 1 0; old_props 0; name 0 64; bus_id 0 16'
 

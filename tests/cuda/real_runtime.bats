@@ -2,7 +2,7 @@
 # NVIDIA's own runtimes. They fail without a driver and answer with one; either way, the same.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ask
+load ../harness/ask
 
 setup() {
     unset LD_LIBRARY_PATH

@@ -2,7 +2,7 @@
 # The PROPCACHE_* variables, as people type them, and the statistics.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ask
+load ../harness/ask
 
 QUERIES="repeat 20 props 0; get_device; attribute $CLOCK 1; attribute 1 1"
 
@@ -107,7 +107,7 @@ refuses() {
 }
 
 @test "a bad maximum age gives one line, and everything is forwarded" {
-    refuses PROPCACHE_MAX_AGE 5 -1s 1,5s s . 1e3s 1.2.3s '1s 2s' never
+    refuses PROPCACHE_MAX_AGE 5 -1s 1,5s s . 1e3s 1.2.3s '1s 2' never
 }
 
 @test "a bad name to skip gives one line, and everything is forwarded" {

@@ -2,7 +2,7 @@
 # Each cached function, through each way in. The counts show that the real call did not happen.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ask
+load ../harness/ask
 
 DRIVER_QUERIES="repeat 50 attribute $CLOCK 1; attribute 1 1; old_props 1; name 1 64; bus_id 1 16"
 

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_ARGUMENTS = 8, ROOM = 1 << 18, KEYS = 3 };
+enum { MOST_ARGUMENTS = 8, OUTPUT_SIZE = 1 << 18, KEYS = 3 };
 
 /* What to pass. A struct may hold pointers, and so starts as zeros. */
 enum { ZERO, THE_DEVICE, EACH_KEY, TEXT_SIZE, OUTPUT, COUNT, ZEROED };
@@ -30,7 +30,7 @@ static const struct getter {
 
 static void *library;
 static nvmlDevice_t device;
-static unsigned outputs[MOST_ARGUMENTS][ROOM / sizeof(unsigned)];
+static unsigned outputs[MOST_ARGUMENTS][OUTPUT_SIZE / sizeof(unsigned)];
 
 #define NVML(name) ((__typeof__(name) *)dlsym(library, #name))
 
@@ -40,7 +40,7 @@ static uintptr_t argument(const struct getter *getter, size_t index, unsigned ke
     if (kind < OUTPUT)
         return (uintptr_t[]){0, (uintptr_t)device, key, 96}[kind];
     bool has_no_pointers = strstr(getter->name, "Pdi") || strstr(getter->name, "PerformanceModes");
-    memset(out, kind < ZEROED || has_no_pointers ? 0xc1 + repeat : 0, ROOM);
+    memset(out, kind < ZEROED || has_no_pointers ? 0xc1 + repeat : 0, OUTPUT_SIZE);
     if (kind == COUNT)
         out[0] = 256 + repeat;
     if (kind > ZEROED) /* the key is the version, or the clock where that is an input */

@@ -1,7 +1,7 @@
-# `host` is tests/cuda's `ask` with more steps; `host-12` also links runtime 12 and the driver.
+# `host` is `ask` (see tests/harness/steps.h) with more steps; `host-12` also links runtime 12 and the driver.
 
 HOSTS := $(BUILD)/tests/hosts
-HOSTS_HEADERS := $(wildcard tests/hosts/*/*.h) tests/cuda/steps.h $(FAKE_HEADERS)
+HOSTS_HEADERS := $(wildcard tests/hosts/*/*.h) tests/harness/steps.h $(FAKE_HEADERS)
 HOSTS_STEPS := $(patsubst %,$(HOSTS)/%.o,loader lookup life)
 HOSTS_LINKED_STEPS := $(patsubst %,$(HOSTS)/%.o,query thread fork)
 HOSTS_LIBRARY = mkdir -p $(@D) && $(COMPILE) -fPIC -shared -Wl,-soname,$(@F),--no-as-needed \

@@ -1,8 +1,8 @@
-# For suites that run `host`: tests/cuda/steps.h describes it, and steps/ has its further steps.
+# For suites that run `host`: tests/harness/steps.h describes it, and steps/ has its further steps.
 # shellcheck shell=bash disable=SC2034,SC2154 # the suites use these variables, and Bats sets those
 
-# shellcheck source=tests/cuda/ask.bash
-source "${BASH_SOURCE[0]%/*}/../cuda/ask.bash"
+# shellcheck source=tests/harness/ask.bash
+source "${BASH_SOURCE[0]%/*}/../harness/ask.bash"
 
 HOSTS=$BUILD/tests/hosts
 PATH=$HOSTS:$PATH

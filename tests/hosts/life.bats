@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Fork, exec and exit, and processes with little room.
+# Fork, exec and exit, and processes with little space.
 # shellcheck disable=SC2154 # Bats and host.bash set the variables
 
 load host

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 
-load ../common
+load ../harness/common
 
 # offered WORD...: what completion offers for the last word.
 offered() {

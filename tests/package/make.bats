@@ -2,7 +2,7 @@
 # What make prints.
 
 # shellcheck disable=SC2154 # Bats sets the results
-load ../common
+load ../harness/common
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -22,11 +22,11 @@ make_test() {
 }
 
 @test "make shows its commands only with V=1" {
-    make_here "$PWD/build/exports.map" "$PWD/build/obj/shim/base/say.c.o"
+    make_here "$PWD/build/exports.map" "$PWD/build/obj/shim/base/message.c.o"
     [[ $status == 0 && -z $output$stderr ]]
     rm -r build
-    make_here V=1 "$PWD/build/obj/shim/base/say.c.o"
-    contains "$output" ' shim/base/say.c'
+    make_here V=1 "$PWD/build/obj/shim/base/message.c.o"
+    contains "$output" ' shim/base/message.c'
 }
 
 @test "make test names what it skipped, not what passed, and ends with the counts" {

@@ -1,9 +1,9 @@
-# `ask` (see tests/cuda/steps.h) with the steps about pointers, and libraries that register memory.
+# `ask` (see tests/harness/steps.h) with the steps about pointers, and libraries that register memory.
 
 POINTERS_DIR := $(BUILD)/tests/pointers
 TEST_NEEDS += $(addprefix $(POINTERS_DIR)/,libregisters.so librival.so)
 
-$(POINTERS_DIR)/%.o: tests/pointers/%.c tests/cuda/steps.h $(FAKE_HEADERS)
+$(POINTERS_DIR)/%.o: tests/pointers/%.c tests/harness/steps.h $(FAKE_HEADERS)
 	$(ASK_COMPILE)
 
 $(call ask_way,pointers,pointers/pointer,libcuda.so.1)

@@ -2,7 +2,7 @@
 # Questions about pointers. A wrong answer here corrupts data.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ../cuda/ask
+load ../harness/ask
 
 ASK=(ask-pointers context)
 HERE=$BUILD/tests/pointers

@@ -2,8 +2,8 @@ PYTHON_TESTS := $(BUILD)/tests/python
 TEST_NEEDS += $(PYTHON_TESTS)/probe.so $(PYTHON_TESTS)/sandbox
 
 # The reader alone, for Python to call through ctypes.
-$(PYTHON_TESTS)/probe.so: tests/python/probe.c $(wildcard shim/record/python*.[ch]) \
-    shim/loader/objects.c shim/loader/symbols.c shim/base/lock.c shim/base/memory.c | $(HEADERS)
+$(PYTHON_TESTS)/probe.so: tests/python/probe.c $(wildcard shim/profile/python*.[ch]) \
+    shim/elf/objects.c shim/elf/symbols.c shim/base/lock.c shim/base/memory.c | $(HEADERS)
 	@mkdir -p $(@D)
 	$(COMPILE) -I. -Ishim -Wno-unused-parameter -shared -fPIC -pthread -Wl,-z,defs,-z,now -o $@ \
 	    $(filter %.c,$^)

@@ -119,7 +119,7 @@ def names():
         renamed(recurse, name)(0)
     assert renamed(lambda: probe.callers(), "a\0\ud800")()[0][:2] == (b"a??", b"a??")
     assert renamed(lambda: probe.callers(), "a" * 5000)() == []
-    # The room for names ends, and those that are known still work.
+    # The space for names ends, and those that are known still work.
     found = [renamed(lambda: probe.callers(), f"{i:4000}")() for i in range(300)]
     assert found[0] and not found[-1]
     assert renamed(lambda: probe.callers(), f"{0:4000}")()

@@ -10,7 +10,7 @@
 #include <internal/pycore_interpframe.h>
 #endif
 
-#include "record/python_layout.h"
+#include "profile/python_layout.h"
 
 static int differences;
 

@@ -1,6 +1,6 @@
 /* What the scripts need from C. Python calls these, and python_stack itself, through ctypes. */
-#include "record/python.h"
-#include "record/python_lines.h"
+#include "profile/python.h"
+#include "profile/python_lines.h"
 
 #include <pthread.h>
 #include <sched.h>

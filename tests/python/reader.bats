@@ -37,7 +37,7 @@ has_layout_of_headers() {
     on_every_python passes threads
 }
 
-@test "names come out in UTF-8, within a bounded room" {
+@test "names come out in UTF-8, within a bounded space" {
     on_every_python passes names
 }
 

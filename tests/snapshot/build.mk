@@ -1,12 +1,12 @@
-# `ask` (see tests/cuda/steps.h) with the steps of short processes, and the fuzzer of the reader.
+# `ask` (see tests/harness/steps.h) with the steps of short processes, and the fuzzer of the reader.
 
 SNAPSHOT_DIR := $(BUILD)/tests/snapshot
 TEST_NEEDS += $(SNAPSHOT_DIR)/keeps_address
 
-$(SNAPSHOT_DIR)/%.o: tests/snapshot/%.c tests/cuda/steps.h $(FAKE_HEADERS)
+$(SNAPSHOT_DIR)/%.o: tests/snapshot/%.c tests/harness/steps.h $(FAKE_HEADERS)
 	$(ASK_COMPILE)
 
-$(SNAPSHOT_DIR)/linked_steps.o: tests/snapshot/snapshot_steps.c tests/cuda/steps.h $(FAKE_HEADERS)
+$(SNAPSHOT_DIR)/linked_steps.o: tests/snapshot/snapshot_steps.c tests/harness/steps.h $(FAKE_HEADERS)
 	$(ASK_COMPILE) -DLINKED -fplt
 
 $(call ask_way,short,snapshot/snapshot,libfake.so)

@@ -1,7 +1,7 @@
 # What the snapshot's suites share.
 # shellcheck shell=bash disable=SC2034,SC2154 # the suites use these variables, and Bats sets those
 
-load ../cuda/ask
+load ../harness/ask
 
 PROBE='start; count; describe 0'
 

@@ -35,7 +35,7 @@ static int model_ending_in(unsigned char last)
 
 static void struct_changes(void)
 {
-    models[0] = model_ending_in(0xA5); /* the two patterns of shim/engine/probe.c */
+    models[0] = model_ending_in(0xA5); /* the two patterns of shim/cache/capture.c */
     models[1] = model_ending_in(0xDB);
     fake_on_call("cudaGetDeviceProperties_v2", change_model);
     for (int i = 0; i < 2; i++) {

@@ -2,7 +2,7 @@
 # The exact values that the settings' parser gives at its edges.
 # shellcheck disable=SC2154 # Bats and common.bash set the variables
 
-load ../common
+load ../harness/common
 
 SECOND=1000000000 FOREVER=9223372036854775807
 
@@ -22,6 +22,8 @@ skips() {
 @test "each unit of time has its value" {
     age_is 1500 1500ns 1.5us 0.0015ms .0000015s
     age_is $((90 * SECOND)) 90000ms 90s 90.s 90sec 1.5m 1.5min 0.025h $' \t1.5 MIN\r\n' 0000090s
+    age_is $((90 * SECOND)) 1m30s '1 minute, 30 seconds'
+    age_is $((7 * 86400 * SECOND)) 7d 1w '6 days 24 hours'
 }
 
 @test "zero needs no unit" {
@@ -41,7 +43,7 @@ skips() {
 
 @test "what is not plainly a time is refused" {
     gives MAX_AGE refused 1 0.5 0.00000000000000000000001 . .s s ms -1s +1s -0 1e3ms 0x10s 1,5s \
-        1..5s 1.5.s '1 5s' 1m30s 1ss 1d inf nan 'forever 1s' 1µs $'1s\xff'
+        1..5s 1.5.s '1 5s' '1m 30' 1ss 1y inf nan 'forever 1s' 1µs $'1s\xff'
 }
 
 @test "an empty or blank value changes nothing" {

@@ -2,7 +2,7 @@
 # Rare orders of events, each forced to happen.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ../cuda/ask
+load ../harness/ask
 
 midway=$BUILD/tests/stress/midway
 

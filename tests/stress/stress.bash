@@ -1,8 +1,8 @@
 # Runs the walk and the crowd, and makes the other builds that they run in.
 # shellcheck shell=bash disable=SC2034,SC2154 # the suites use these variables, and Bats sets those
 
-# shellcheck source=tests/common.bash
-source "${BASH_SOURCE[0]%/*}/../common.bash"
+# shellcheck source=tests/harness/common.bash
+source "${BASH_SOURCE[0]%/*}/../harness/common.bash"
 
 : "${WALK_STEPS:=20000}" "${WALK_SEED:=1}" "${WALK_THREADS:=5}"
 export FAKE_DEVICES=24

@@ -2,7 +2,7 @@
 # The table says what the vendors' headers do, and leaves no question out by accident.
 # shellcheck disable=SC2154 # Bats and common.bash set the variables
 
-load ../common
+load ../harness/common
 
 ROWS=$BUILD/tests/table/rows
 NEWEST=$DEPS/cuda13.5/nvidia/cu13/include
@@ -67,7 +67,7 @@ skips() {
     cp -r "$ROOT"/{api,common,shim,cli,scripts} "$BATS_TEST_TMPDIR"
     cd "$BATS_TEST_TMPDIR"
     scripts/check-layers.sh "$BUILD/obj/shim"
-    echo '#include "engine/query.h"' >>shim/store/store.c
+    echo '#include "vendors/calls.h"' >>shim/cache/store.c
     run ! scripts/check-layers.sh "$BUILD/obj/shim"
-    contains "$output" 'store must not use engine'
+    contains "$output" 'cache must not use vendors'
 }

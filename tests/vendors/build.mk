@@ -1,9 +1,9 @@
-# `ask` (see tests/cuda/steps.h) for the other vendors, and the Python and Java programs.
+# `ask` (see tests/harness/steps.h) for the other vendors, and the Python and Java programs.
 
 VENDORS_DIR := $(BUILD)/tests/vendors
 TEST_NEEDS += $(DEPS)/pynvml
 
-$(VENDORS_DIR)/%.o: tests/vendors/%.c tests/cuda/steps.h $(FAKE_HEADERS) $(DEPS)/opencl.ok
+$(VENDORS_DIR)/%.o: tests/vendors/%.c tests/harness/steps.h $(FAKE_HEADERS) $(DEPS)/opencl.ok
 	$(ASK_COMPILE)
 
 $(call ask_way,opencl,vendors/opencl,opencl/libOpenCL.so.1)

@@ -2,7 +2,7 @@
 # Cambricon's CNRT, on fakes only.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ../cuda/ask
+load ../harness/ask
 
 QUERIES='count; handle 1; info 1'
 

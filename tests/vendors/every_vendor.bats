@@ -2,7 +2,7 @@
 # What holds for every vendor: absence, verification and the report.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ../cuda/ask
+load ../harness/ask
 
 # Each sets a query, its function, and the key of a fixed value in its answer.
 cuda() { program=ask-driver query='attribute 1 0' function=cuDeviceGetAttribute key=1; }

@@ -2,7 +2,7 @@
 # Holding NVML open between the program's sessions.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ../cuda/ask
+load ../harness/ask
 
 HELD=(PROPCACHE_HOLD_NVML=1 ask-nvml)
 SESSION='open; fetch 0; get Name 0; shut_down'

@@ -2,7 +2,7 @@
 # A real JVM, whose JNI library queries CUDA from a thread pool.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ../cuda/ask
+load ../harness/ask
 
 POOL=(FAKE_DEVICES=8 java -Xcheck:jni -XX:-UsePerfData -cp "$BUILD/tests/vendors"
     -Djava.library.path="$BUILD/tests/vendors" Pool)

@@ -2,7 +2,7 @@
 # NVML, linked and through Python's nvidia-ml-py.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ../cuda/ask
+load ../harness/ask
 
 MONITOR=(PYTHONPATH="$DEPS/pynvml" python3 -B "$ROOT/tests/vendors/monitor.py")
 

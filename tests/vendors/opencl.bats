@@ -2,7 +2,7 @@
 # clGetDeviceInfo, on the fake loader and on real PoCL. A first answer costs up to four calls.
 # shellcheck disable=SC2154 # Bats and ask.bash set the variables
 
-load ../cuda/ask
+load ../harness/ask
 
 CL_UNITS=0x1002 CL_SIZES=0x1005 CL_CLOCK=0x100C CL_NAME=0x102B CL_EXTENSIONS=0x1030
 

@@ -1,0 +1,178 @@
+/* doctor: what queries cost on this machine, and whether a program can be intercepted. */
+#include "commands/commands.h"
+
+#include "base/text.h"
+#include "common/run_channel.h"
+#include "doctor/program.h"
+#include "doctor/vendors.h"
+#include "output/data.h"
+#include "output/grid.h"
+#include "preload.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const double SLOW_NS = 1000; /* from here on, a loop that asks would notice */
+
+/* The driver answers cudaDeviceGetAttribute, and is cached there. */
+static bool is_cached(const char *name)
+{
+    enum function function = function_named(name);
+    return function == FN_cudaDeviceGetAttribute ||
+           (function != FUNCTION_COUNT && function_rows[function].flags & ANSWERED);
+}
+
+static const char *remedy_for(const char *name)
+{
+    enum function function = function_named(name);
+    bool is_held = function != FUNCTION_COUNT && function_rows[function].flags & INITIALISES &&
+                   function_rows[function].flags & HOLD_SPARES;
+    return is_cached(name) ? "cached" : is_held ? "with --hold-nvml" : "timed only";
+}
+
+static const char *on_machine(struct diagnosis **diagnoses)
+{
+    const struct timing *slowest = NULL;
+    for (; *diagnoses; diagnoses++)
+        for (const struct timing *at = (*diagnoses)->timings;
+             at < (*diagnoses)->timings + (*diagnoses)->count; at++)
+            if (!at->error && is_cached(at->function) && (!slowest || at->ns > slowest->ns))
+                slowest = at;
+    if (!slowest)
+        return "No GPU library answers on this machine, so no query could be timed.";
+    if (slowest->ns < SLOW_NS)
+        return "Every query that can be cached is cheap here: there is little to gain.";
+    return format("Queries that can be cached take up to %s here: `propcache profile` shows if a "
+                  "program repeats them.",
+                  duration(slowest->ns));
+}
+
+static const char *on_program(const struct program *program)
+{
+    return program->obstacle
+               ? format("%s cannot be intercepted: it %s.", program->path, program->obstacle)
+               : format("%s can be intercepted.", program->path);
+}
+
+static void write_diagnosis(const struct output *output, const struct diagnosis *diagnosis)
+{
+    write_titled_line(
+        output, diagnosis->vendor, *diagnosis->fault ? YELLOW : PLAIN,
+        format(" (%s)%s%s", diagnosis->library, *diagnosis->fault ? ": " : "", diagnosis->fault));
+    struct grid grid = {.alignment = "nnrl", .spares = "3"};
+    GRID_ROW(&grid, "function", "", "one call");
+    for (const struct timing *at = diagnosis->timings; at < diagnosis->timings + diagnosis->count;
+         at++)
+        GRID_ROW(&grid, at->function, at->detail,
+                 at->error ? format("error %d", at->error) : duration(at->ns),
+                 remedy_for(at->function));
+    write_grid(output, &grid);
+    if (!diagnosis->count)
+        write_line(output, PLAIN, "");
+}
+
+static void write_table(const struct output *output, struct diagnosis **diagnoses,
+                        const struct program *program)
+{
+    const char *absent = NULL;
+    for (struct diagnosis **diagnosis = diagnoses; *diagnosis; diagnosis++)
+        if ((*diagnosis)->library)
+            write_diagnosis(output, *diagnosis);
+        else
+            absent = absent ? format("%s, %s", absent, (*diagnosis)->vendor) : (*diagnosis)->vendor;
+    if (absent)
+        write_line(output, DIM, format("Not found: %s.", absent));
+    if (!find_library())
+        write_line(output, RED, format("propcache %s.", missing_library));
+    write_line(output, BOLD, on_machine(diagnoses));
+    if (!program)
+        return;
+    write_line(output, PLAIN, "");
+    write_line(output, BOLD, program->path);
+    for (const char *const *finding = program->findings; *finding; finding++)
+        write_line(output, PLAIN, format("  %s", *finding));
+    write_line(output, program->obstacle ? RED : BOLD, on_program(program));
+}
+
+static json_t *json_program(const struct program *program)
+{
+    json_t *findings = json_array();
+    for (const char *const *finding = program->findings; *finding; finding++)
+        json_array_append_new(findings, json_text(*finding));
+    const struct field fields[] = {
+        {"path", json_text(program->path)},
+        {"interceptable", json_boolean(!program->obstacle)},
+        {"obstacle", json_text(program->obstacle)},
+        {"runtime", json_text(program->runtime)},
+        {"runtime_version",
+         json_optional(program->runtime_version ? program->runtime_version : -1)},
+        {"findings", findings},
+    };
+    return json_fields(fields, COUNT(fields));
+}
+
+static json_t *json_timing(const struct diagnosis *diagnosis, const struct timing *timing)
+{
+    const struct field fields[] = {
+        {"vendor", json_text(diagnosis->vendor)},
+        {"function", json_text(timing->function)},
+        {"detail", json_text(timing->detail)},
+        {"cached", json_boolean(is_cached(timing->function))},
+        {"time_ns", timing->error ? json_null() : json_whole(timing->ns)},
+        {"error", json_integer(timing->error)},
+    };
+    return json_fields(fields, COUNT(fields));
+}
+
+static json_t *as_json(struct diagnosis **diagnoses, const struct program *program)
+{
+    json_t *vendors = json_array(), *calls = json_array();
+    for (struct diagnosis **at = diagnoses; *at; at++) {
+        const struct diagnosis *diagnosis = *at;
+        json_array_append_new(vendors, json_pack("{ss so so}", "vendor", diagnosis->vendor,
+                                                 "library", json_text(diagnosis->library), "fault",
+                                                 json_text(diagnosis->fault)));
+        for (size_t i = 0; i < diagnosis->count; i++)
+            json_array_append_new(calls, json_timing(diagnosis, &diagnosis->timings[i]));
+    }
+    return json_pack("{si so so so so so}", "version", JSON_VERSION, "library",
+                     json_text(find_library()), "summary", json_text(on_machine(diagnoses)),
+                     "program", program ? json_program(program) : json_null(), "vendors", vendors,
+                     "calls", calls);
+}
+
+/* If the library is preloaded into this very process, it has read its settings already, and would
+ * answer the diagnoses. */
+static void start_again_uncached(char **argv)
+{
+    const char *mode = getenv("PROPCACHE_MODE"), *off = mode_name(MODE_OFF);
+    if (mode && strcmp(mode, off) == 0)
+        return;
+    setenv("PROPCACHE_MODE", off, true);
+    unsetenv(RUN_EXPECTED); /* a check around this command misses nothing by that */
+    execv("/proc/self/exe", argv);
+    fail("cannot start /proc/self/exe: %s", strerror(errno));
+}
+
+int doctor_command(const struct options *options)
+{
+    start_again_uncached(options->argv);
+    const char *name = options->operands[0];
+    const struct program *program = name ? inspect_program(name) : NULL;
+    if (program && program->error)
+        fail_with(program->error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot read %s: %s",
+                  name, strerror(program->error));
+    struct output output = open_output(options, stdout);
+    struct diagnosis **diagnoses = diagnose_vendors();
+    if (output.format == TABLE)
+        write_table(&output, diagnoses, program);
+    else
+        write_data(&output, as_json(diagnoses, program), "calls",
+                   "vendor,function,detail,cached,time_ns,error");
+    if (output.format == CSV && program)
+        warning("%s", on_program(program));
+    close_output(&output);
+    return 0;
+}

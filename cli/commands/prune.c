@@ -1,0 +1,78 @@
+/* prune: remove the old records of finished processes. What is in any doubt stays. */
+#include "commands/commands.h"
+
+#include "base/clock.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "output/output.h"
+#include "profile/liveness.h"
+#include "profile/reader.h"
+#include "profile/search.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+struct pruning {
+    const struct options *options;
+    int64_t before_ns;
+    size_t removed, newer, unfinished, foreign, stuck;
+};
+
+static void remove_record(struct pruning *pruning, const struct found *file)
+{
+    if (pruning->options->is_dry_run) {
+        progress_clear();
+        puts(printable(file->path, ""));
+    } else if (unlink(file->near) != 0 && errno != ENOENT) {
+        if (!pruning->stuck++)
+            warning("cannot remove %s: %s", file->path, strerror(errno));
+        return;
+    }
+    pruning->removed++;
+}
+
+static void consider(void *context, const struct found *file)
+{
+    struct pruning *pruning = context;
+    struct stat status;
+    bool is_file = lstat(file->near, &status) == 0 && S_ISREG(status.st_mode);
+    const struct record *record =
+        is_file ? read_record_as(file->near, file->path, WHOLE_RECORD) : NULL;
+    if (!record)
+        pruning->foreign++;
+    else if (record->header.seen_ns >= pruning->before_ns)
+        pruning->newer++;
+    else if (!has_finished(record, file->path))
+        pruning->unfinished++;
+    else
+        remove_record(pruning, file);
+}
+
+static void tell_of_kept(const struct output *output, size_t count, const char *noun,
+                         const char *why)
+{
+    if (count)
+        write_line(output, PLAIN, format("Kept %s%s.", counted(count, noun), why));
+}
+
+int prune_command(const struct options *options)
+{
+    struct pruning pruning = {options, clock_ns(CLOCK_REALTIME) - options->age_ns};
+    struct search search = {.stays_inside = true, .visit = consider, .context = &pruning};
+    search_paths(&search, options->operands);
+    finish_reading();
+    progress_clear();
+
+    struct output output = open_output(options, stdout);
+    write_line(&output, BOLD,
+               format("%s %s.", options->is_dry_run ? "Would remove" : "Removed",
+                      counted(pruning.removed, "record")));
+    tell_of_kept(&output, pruning.newer, "newer record", "");
+    tell_of_kept(&output, pruning.unfinished, "old record", " whose process still runs, or may");
+    tell_of_kept(&output, pruning.foreign, "file", " that cannot be read as a record");
+    close_output(&output);
+    if (pruning.stuck)
+        fail("%s could not be removed", counted(pruning.stuck, "record"));
+    return search.gap ? EXIT_OWN_FAILURE : 0;
+}

@@ -1,0 +1,108 @@
+/* run, profile and verify: start the program in a mode, then report on its records. */
+#include "commands/commands.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "common/run_channel.h"
+#include "directory.h"
+#include "doctor/program.h"
+#include "launch.h"
+#include "leftovers.h"
+#include "listener.h"
+#include "output/report.h"
+#include "preload.h"
+#include "profile/runs.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void explain_absence(struct profile *profile, const char *name)
+{
+    const struct program *program = inspect_program(name);
+    if (profile->incomplete)
+        profile->why_empty = "the program could not record them for this run, or was told not to";
+    else if (program->obstacle)
+        profile->why_empty = format("%s %s", program->path, program->obstacle);
+    else
+        profile->why_empty = format(
+            "%s, unless it clears LD_PRELOAD, goes on in the background or runs on another host",
+            program->links_vendor ? "the program ended before it asked its GPU anything"
+                                  : "the program probably uses no GPU");
+    if (program->obstacle)
+        profile_add_gap(profile, "the program cannot be intercepted");
+}
+
+/* A launch script that says `propcache run` may itself be profiled, verified or compared. */
+static bool defers_to_outer_command(const struct options *options)
+{
+    return options->command == RUN && !options->wants_report && !options->record &&
+           is_inside_a_run();
+}
+
+/* Runs the program, and fills the profile from its records. Returns the program's status. */
+static int record_program(struct profile *profile, char **argv, const char *directory,
+                          const char *id)
+{
+    struct map earlier = list_record_names(directory);
+    start_listening(id, profile->mode, directory, profile->check);
+    struct outcome outcome = run_program(argv, environ);
+    if (profile->check && !outcome.status)
+        look_for_leftovers(profile, id);
+    finish_listening(profile);
+    size_t others = add_run_by_id(profile, directory, id, &earlier);
+    bool was_private = remove_temporary_directory();
+    release_signals();
+    if (others && was_private)
+        profile_add_gap(profile, "a process recorded under another PROPCACHE_RUN");
+    else if (others)
+        profile->coverage = format("Left out: %s of other runs or ranks in %s.",
+                                   counted(others, "record"), directory);
+    profile_finish(profile, outcome.wall_ns);
+    for (struct process **process = profile->processes; *process; process++)
+        if (strcmp((*process)->state, "running") == 0)
+            profile_add_gap(profile, format("%s, pid %d, outlived the program",
+                                            (*process)->owner.program, (*process)->pid));
+    if (!profile->queries[0])
+        explain_absence(profile, argv[0]);
+    return outcome.status;
+}
+
+int run_command(const struct options *options)
+{
+    static const enum mode modes[] = {
+        [RUN] = MODE_CACHE, [PROFILE] = MODE_PROFILE, [VERIFY] = MODE_VERIFY};
+    if (defers_to_outer_command(options)) {
+        add_to_preloads();
+        exec_program(options->operands);
+    }
+    run_tell(getenv(RUN_EXPECTED), "began a run of its own");
+    unsetenv(RUN_EXPECTED);
+    struct settings settings = preload_library(modes[options->command]);
+    const char *wanted = options->record;
+    if (!wanted && settings.record)
+        wanted = format("%.*s", (int)settings.record_length, settings.record);
+
+    bool reports = options->command != RUN || options->wants_report;
+    if (!reports && !wanted)
+        exec_program(options->operands);
+    struct output output = open_output(options, stderr);
+    const char *directory = choose_record_directory(wanted, reports), *id = name_this_run();
+    if (directory)
+        setenv("PROPCACHE_RECORD", directory, true);
+    else
+        unsetenv("PROPCACHE_RECORD");
+    if (!reports)
+        exec_program(options->operands);
+
+    struct profile profile = {.mode = settings.mode,
+                              .check = check_asked_for(options),
+                              .tracer.chains = needs_whole_stacks(options)};
+    if (!directory) {
+        int status = run_program(options->operands, environ).status;
+        return status ? pass_on(status) : profile.check ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
+    }
+    int status = record_program(&profile, options->operands, directory, id);
+    int verdict = write_report(&output, &profile, options->budget);
+    return status ? pass_on(status) : verdict;
+}

@@ -1,0 +1,49 @@
+#include "message.h"
+
+#include "sanitizer.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A broken pipe or a file at its size limit raises a fatal signal, which is taken back here.
+ * System calls are made directly, because libc's wrappers are cancellation points. */
+static void write_without_signal(const char *text, size_t length)
+{
+    sigset_t fatal, mask, pending;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &fatal, &mask);
+    sigpending(&pending);
+    if (syscall(SYS_write, STDERR_FILENO, text, length) < 0 && (errno == EPIPE || errno == EFBIG)) {
+        int raised = errno == EPIPE ? SIGPIPE : SIGXFSZ;
+        sigdelset(&fatal, raised == SIGPIPE ? SIGXFSZ : SIGPIPE);
+        if (!sigismember(&pending, raised))
+            syscall(SYS_rt_sigtimedwait, &fatal, NULL, &(struct timespec){0}, _NSIG / 8);
+    }
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+}
+
+void print_message(const char *format, ...)
+{
+    int saved_errno = errno;
+    sanitizer_pause();
+    char line[512] = "propcache: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length, format, arguments);
+    va_end(arguments);
+    for (; line[length]; length++)
+        if ((unsigned char)line[length] < ' ' || line[length] == 0x7F)
+            line[length] = '?';
+    line[length++] = '\n';
+    write_without_signal(line, length);
+    sanitizer_resume();
+    errno = saved_errno;
+}

@@ -1,0 +1,322 @@
+#include "hold.h"
+
+#include "base/lock.h"
+#include "cache/miss.h"
+#include "elf/loads.h"
+#include "elf/objects.h"
+#include "elf/unloads.h"
+#include "vendors/calls.h"
+#include "vendors/nvml.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { UNINITIALIZED = 1, INVALID_ARGUMENT = 2, GPU_IS_LOST = 15, RESET_REQUIRED = 16 };
+enum { UNKNOWN_ERROR = 999 };
+
+#define LONGEST_SESSION (60000 * (int64_t)MILLISECOND)
+#define PATIENCE (30000 * (int64_t)MILLISECOND) /* a real nvmlInit can take seconds */
+#define FORK_PATIENCE (1000 * (int64_t)MILLISECOND)
+
+/* NVML's real session. Only the thread that has the turn changes it. */
+static struct {
+    atomic_uintptr_t start, end; /* of the library */
+    atomic_uint users;           /* as the program counts them */
+    atomic_bool is_held;
+    atomic_bool is_resumed;   /* after being held, and no handle has been fetched since */
+    atomic_bool is_barred;    /* its last shutdown must be real */
+    atomic_bool has_handlers; /* for fork and exit; from then on, the library stays loaded */
+    uint64_t opened_with;
+    int64_t opened_ns;
+    unsigned cost_ns; /* of opening it */
+    void *initialise, *shut_down;
+} session;
+
+static atomic_bool given_up; /* the count of users cannot be trusted, or the process is exiting */
+
+/* What each function does after a shutdown, and with an old handle. Most fail, but not all. */
+enum { UNTAUGHT, FAILS, DOES_NOT_FAIL };
+static _Atomic uint8_t when_shut_down[FUNCTION_COUNT], with_old_handle[FUNCTION_COUNT];
+
+/* Threads take turns at opening and shutting, as they do inside NVML. This is not the library's
+ * lock, because it is kept across real calls, and so the wait has a deadline. */
+static atomic_bool turn_is_taken;
+static _Thread_local bool has_turn;
+static int cancel_state; /* of the thread that has the turn */
+
+static bool take_turn(int64_t patience_ns)
+{
+    if (has_turn)
+        return false;
+    for (int64_t deadline = 0; atomic_exchange(&turn_is_taken, true);)
+        if (!nap_until(deadline = deadline ?: now_ns() + patience_ns)) {
+            given_up = true;
+            return false;
+        }
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    return has_turn = true;
+}
+
+static void end_turn(void)
+{
+    int state = cancel_state;
+    has_turn = false;
+    turn_is_taken = false;
+    pthread_setcancelstate(state, &state);
+}
+
+/* A call of the library's own, which the other modes have made already for the program. */
+static void make_call_put_off(enum function function, void *real, word flags)
+{
+    if (settings.mode != MODE_CACHE)
+        return;
+    int saved_errno = errno;
+    bool was_muted = timing_mute(true);
+    call_observed(function, real, (word[ARGUMENT_LIMIT]){flags});
+    timing_mute(was_muted);
+    errno = saved_errno;
+}
+
+static void let_go(void)
+{
+    if (!session.is_held)
+        return;
+    nvml_handles_forget();
+    make_call_put_off(FN_nvmlShutdown, session.shut_down, 0);
+    session.is_held = false;
+}
+
+void hold_give_up(void)
+{
+    given_up = true;
+    if (session.is_held && take_turn(FORK_PATIENCE)) {
+        let_go();
+        end_turn();
+    }
+}
+
+static _Thread_local bool fork_has_turn;
+
+static void before_fork(void)
+{
+    if ((fork_has_turn = take_turn(FORK_PATIENCE)))
+        let_go();
+}
+
+static void after_fork(void)
+{
+    if (fork_has_turn)
+        end_turn();
+    fork_has_turn = false;
+}
+
+void hold_after_fork(void)
+{
+    if (!settings.hold_nvml)
+        return;
+    session.is_barred = true; /* NVML's own thread is gone */
+    session.is_resumed = false;
+    if (turn_is_taken && !has_turn) {
+        given_up = true;
+        turn_is_taken = false;
+    }
+}
+
+void hold_after_unload(uintptr_t start, uintptr_t end, bool is_gone)
+{
+    if (!settings.hold_nvml || session.start != start)
+        return;
+    /* With handlers it was kept loaded, unless a dlclose went unseen. */
+    if (session.has_handlers ? is_gone : session.users && !is_gone)
+        given_up = true;
+    if (is_gone) {
+        session.users = 0;
+        session.is_held = false;
+    }
+}
+
+static bool may_hold(enum function function)
+{
+    return !session.is_barred && !given_up && !may_go_unseen(NVML) && miss_admits(function) &&
+           now_ns() - session.opened_ns < LONGEST_SESSION;
+}
+
+/* These are registered after NVML's own handlers, and so run before them. That may wait for a fork,
+ * and so is not done in a turn. */
+static void add_handlers(void)
+{
+    static atomic_bool tried;
+    if (!miss_admits(FN_nvmlShutdown) || atomic_exchange(&tried, true))
+        return;
+    int saved_errno = errno;
+    session.has_handlers = atexit(hold_give_up) == 0 &&
+                           __register_atfork(before_fork, after_fork, after_fork, NULL) == 0;
+    errno = saved_errno;
+}
+
+/* go-nvml closes the library after each session, so it is kept loaded. Only at a dlclose is that
+ * harmless, since it too takes the loader's lock and clears dlerror. */
+void hold_before_close(void)
+{
+    static atomic_bool is_pinned;
+    if (!settings.hold_nvml || !session.has_handlers || is_pinned)
+        return;
+    struct object nvml;
+    int saved_errno = errno;
+    void *(*open)(const char *, int) = next_dlopen();
+    if (!object_at((void *)session.start, &nvml) || !open(nvml.path, RTLD_LAZY | RTLD_NOLOAD))
+        hold_give_up();
+    is_pinned = true;
+    errno = saved_errno;
+}
+
+static bool is_in_library(const void *real)
+{
+    return session.start <= (uintptr_t)real && (uintptr_t)real < session.end;
+}
+
+static void begin_session(enum function function, void *real, uint64_t opened_with, int64_t now)
+{
+    struct library *library = session.has_handlers ? NULL : library_watch(real);
+    if (library) {
+        session.start = library->start;
+        session.end = library->end;
+    }
+    if (!is_in_library(real))
+        given_up = true;
+    session.is_barred = !miss_admits(function);
+    session.opened_with = opened_with;
+    session.opened_ns = now_ns();
+    session.cost_ns = session.opened_ns - now < UINT32_MAX ? session.opened_ns - now : UINT32_MAX;
+    nvml_handles_forget();
+}
+
+static int initialise(enum function function, void *real, const word *arguments,
+                      dispatcher *pass_on)
+{
+    /* The first nvmlInit's flags persist, and that of version 1 opens every device at once. */
+    uint64_t with = function == FN_nvmlInit            ? UINT64_MAX
+                    : function == FN_nvmlInitWithFlags ? (uint32_t)arguments[0]
+                                                       : 0;
+    if (session.is_held && (with != session.opened_with || !may_hold(function)))
+        let_go();
+    int64_t now = now_ns();
+    int status = session.is_held ? call_foreseen(function, real, arguments, 0, session.cost_ns)
+                                 : pass_on(function, real, arguments);
+    if (status != 0)
+        return status;
+    if (!session.is_held && session.users == 0)
+        begin_session(function, real, with, now);
+    if (with != session.opened_with)
+        session.is_barred = true;
+    if (session.users++ == 0) {
+        session.initialise = real;
+        session.is_resumed = session.is_held;
+    }
+    session.is_held = false;
+    return 0;
+}
+
+/* The first time, the real shutdown is made, and the function itself shows what it then does. */
+static int call_while_held(enum function function, void *real, const word *arguments,
+                           dispatcher *pass_on)
+{
+    if (when_shut_down[function] == FAILS && miss_admits(function))
+        return call_foreseen(function, real, arguments, UNINITIALIZED, 0);
+    if (when_shut_down[function] != DOES_NOT_FAIL)
+        let_go();
+    int status = pass_on(function, real, arguments);
+    if (!session.is_held && (status == 0 || status == UNINITIALIZED))
+        when_shut_down[function] = status == 0 ? DOES_NOT_FAIL : FAILS;
+    return status;
+}
+
+static int shut_down(void *real, const word *arguments, dispatcher *pass_on)
+{
+    bool holds = session.users == 1 && session.has_handlers && may_hold(FN_nvmlShutdown);
+    int status = holds ? call_foreseen(FN_nvmlShutdown, real, arguments, 0, 0)
+                       : pass_on(FN_nvmlShutdown, real, arguments);
+    if (status != 0 || session.users == 0)
+        return status;
+    session.shut_down = real;
+    session.is_held = holds;
+    if (--session.users == 0) {
+        session.is_resumed = false;
+        holds ? nvml_handles_expire() : nvml_handles_forget();
+    }
+    return 0;
+}
+
+/* Until a handle is fetched, nothing is lost by making the restart that was left out. The function
+ * then shows what it does with an old handle. */
+static int restart_and_call(enum function function, void *real, const word *arguments,
+                            dispatcher *pass_on)
+{
+    for (unsigned i = 0; i < session.users; i++)
+        make_call_put_off(FN_nvmlShutdown, session.shut_down, 0);
+    for (unsigned i = 0; i < session.users; i++)
+        make_call_put_off(FN_nvmlInitWithFlags, session.initialise, session.opened_with);
+    session.opened_ns = now_ns();
+    int status = pass_on(function, real, arguments);
+    if (status == 0 || status == INVALID_ARGUMENT)
+        with_old_handle[function] = status == 0 ? DOES_NOT_FAIL : FAILS;
+    return status;
+}
+
+static int call_in_session(enum function function, void *real, const word *arguments,
+                           dispatcher *pass_on)
+{
+    unsigned flags = function_rows[function].flags;
+    bool is_old = nvml_handles_are_expired(function, arguments);
+    bool can_restart = is_old && has_turn && session.is_resumed;
+    if (is_old && (with_old_handle[function] == FAILS ||
+                   (with_old_handle[function] == UNTAUGHT && !can_restart)))
+        return call_foreseen(function, real, arguments, /* a shutdown may have just come */
+                             session.is_held ? UNINITIALIZED : INVALID_ARGUMENT, 0);
+    /* An old handle can leave the real session unable to give out a new one. */
+    if (is_old || flags & (ENDS_ANYTHING | BARS_HOLD))
+        session.is_barred = true;
+    /* A session's first handle takes as long as its start. */
+    bool is_spared = flags & GIVES_HANDLE && settings.mode == MODE_PROFILE && nvml_has_expired();
+    int status = can_restart ? restart_and_call(function, real, arguments, pass_on)
+                 : is_spared ? call_foreseen(function, real, arguments, 0, 0)
+                             : pass_on(function, real, arguments);
+    if (status == GPU_IS_LOST || status == RESET_REQUIRED || status == UNKNOWN_ERROR)
+        session.is_barred = true;
+    if (flags & GIVES_HANDLE && (status != 0 || !nvml_handle_fetched(*(word *)arguments[1])))
+        session.is_barred = true;
+    if (status == 0 && flags & GIVES_ANY_HANDLES)
+        nvml_handles_forget();
+    if (status == 0 && flags & (GIVES_HANDLE | BARS_HOLD) && session.is_resumed)
+        session.is_resumed = false;
+    return status;
+}
+
+int hold_call(enum function function, void *real, const word *arguments, dispatcher *pass_on)
+{
+    bool is_init = function_rows[function].flags & INITIALISES;
+    if (!process_started() || (fork_has_turn && (is_init || function == FN_nvmlShutdown)))
+        given_up = true; /* this call is not counted */
+    if (has_turn)        /* from inside the real nvmlInit, or from a fork handler */
+        return pass_on(function, real, arguments);
+    if ((session.users || session.is_held) && !is_in_library(real)) {
+        hold_give_up(); /* a second NVML, or an interposer that has only some of the functions */
+        return pass_on(function, real, arguments);
+    }
+    if (function == FN_nvmlShutdown && session.users == 1 && !session.is_barred && !given_up)
+        add_handlers();
+    if (!is_init && function != FN_nvmlShutdown && !session.is_held && !session.is_resumed)
+        return call_in_session(function, real, arguments, pass_on);
+
+    if (!take_turn(PATIENCE))
+        return pass_on(function, real, arguments);
+    int status = is_init           ? initialise(function, real, arguments, pass_on)
+                 : session.is_held ? call_while_held(function, real, arguments, pass_on)
+                 : function == FN_nvmlShutdown
+                     ? shut_down(real, arguments, pass_on)
+                     : call_in_session(function, real, arguments, pass_on);
+    end_turn();
+    return status;
+}

@@ -1,0 +1,69 @@
+/* cuGetProcAddress, through which every runtime reaches the driver. */
+#include "base/sanitizer.h"
+#include "entry.h"
+#include "vendors/calls.h"
+
+#include <string.h>
+
+enum { REVIEWED_VERSION = 13050 };
+
+static enum function function_with_suffix(const char *name, const char *suffix)
+{
+    char symbol[96];
+    if (strlen(name) + strlen(suffix) >= sizeof symbol)
+        return FUNCTION_COUNT;
+    stpcpy(stpcpy(symbol, name), suffix);
+    sanitizer_pause();
+    enum function function = function_named(symbol);
+    sanitizer_resume();
+    return function;
+}
+
+/* The name, the version and the flags that were asked for choose the ABI. The driver gives the
+ * address of the symbol that has it. Another interposer may not, and then the name is trusted, but
+ * not for a version that may have brought a new ABI. */
+static enum function function_found(enum function named, void *real, int version)
+{
+    static const char suffixes[][9] = {"_v2", "", "_v3", "_v4", "_ptsz", "_v2_ptsz"};
+    if (named == FN_cuGetProcAddress && version <= REVIEWED_VERSION)
+        return version < 12000 ? named : FN_cuGetProcAddress_v2;
+    struct object object;
+    if (!object_at(real, &object))
+        return FUNCTION_COUNT;
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
+        enum function function = function_with_suffix(function_name(named), suffixes[i]);
+        if (function != FUNCTION_COUNT &&
+            object_symbol(&object, function_name(function), UNVERSIONED) == real)
+            return function;
+    }
+    return version <= REVIEWED_VERSION ? named : FUNCTION_COUNT;
+}
+
+static int look_up(enum function own, void *real, const word *arguments)
+{
+    const char *name = (const char *)arguments[0];
+    void **out = (void **)arguments[1];
+    int status = call_observed(own, real, arguments);
+    if (status != 0 || !name || !out || !*out)
+        return status;
+    enum function function = function_named(name);
+    if (function == FUNCTION_COUNT || !lookup_is_intercepted(function))
+        return status;
+    enum function found = function_found(function, *out, (int)arguments[2]);
+    if (found != FUNCTION_COUNT)
+        *out = lookup_result(found, *out);
+    else
+        lookup_passes_by(function);
+    return status;
+}
+
+int get_proc_address(word name, word out, word version, word flags, word unused, void *real)
+{
+    return look_up(FN_cuGetProcAddress, real, (word[ARGUMENT_LIMIT]){name, out, version, flags});
+}
+
+int get_proc_address_v2(word name, word out, word version, word flags, word found, void *real)
+{
+    return look_up(FN_cuGetProcAddress_v2, real,
+                   (word[ARGUMENT_LIMIT]){name, out, version, flags, found});
+}

@@ -1,0 +1,77 @@
+#include "life.h"
+
+#include "base/lock.h"
+#include "base/sanitizer.h"
+#include "copy.h"
+#include "counters.h"
+#include "header.h"
+#include "sites.h"
+#include "stats.h"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static int64_t started_ns;
+
+void record_prepare(void)
+{
+    started_ns = clock_ns(CLOCK_REALTIME);
+    sanitizer_pause();
+    if (settings.record)
+        file_prepare();
+    sanitizer_resume();
+}
+
+void record_abandon(void)
+{
+    if (!record_wanted)
+        return;
+    record = NULL; /* still mapped: this thread may have forked from inside a real call */
+    started_ns = clock_ns(CLOCK_REALTIME);
+    counters_abandon();
+    timing_abandon();
+    sites_abandon();
+    copy_abandon();
+}
+
+struct record_totals *record_open(void)
+{
+    static struct record_totals *other;
+    if (record)
+        return other;
+    struct utsname system = {0};
+    uname(&system);
+    struct record *new = entries_open(system.nodename);
+    if (!new)
+        return NULL;
+    struct record_totals totals = {.function = entries_intern(new, "other"), .device = RECORD_NONE};
+    other = entries_add(new, ENTRY_TOTALS, &totals, sizeof totals);
+    header_fill(new, system.nodename, started_ns);
+    if (!copy_write(new)) {
+        file_remove();
+        new->storage = IN_MEMORY;
+    }
+    record = new;
+    return other;
+}
+
+void record_touch(void)
+{
+    __atomic_store_n(&record->header->seen_ns, clock_ns(CLOCK_REALTIME), __ATOMIC_RELAXED);
+}
+
+void record_finish(void)
+{
+    if (!record || record->pid != getpid())
+        return;
+    record_touch();
+    __atomic_store_n(&record->header->exited, 1, __ATOMIC_RELAXED);
+    if (!lock_take())
+        return;
+    sanitizer_pause();
+    copy_write(record);
+    if (settings.stats == STATS_ON)
+        stats_print();
+    sanitizer_resume();
+    lock_release();
+}

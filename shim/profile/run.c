@@ -1,0 +1,118 @@
+#include "run.h"
+
+#include "base/files.h"
+#include "base/message.h"
+#include "base/sanitizer.h"
+#include "common/disk_space.h"
+#include "common/run_channel.h"
+#include "job.h"
+#include "record.h"
+#include "record_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MARK_SIZE = sizeof RECORD_LOSS_PREFIX + 16 + sizeof RECORD_SUFFIX };
+
+char record_run[RUN_NAME_SIZE];
+
+static char expected[RUN_NAME_SIZE + PATH_MAX]; /* a copy, as programs clear their environment */
+
+static bool tell_command(const char *what)
+{
+    sanitizer_pause();
+    bool listens = run_tell(expected, what);
+    sanitizer_resume();
+    return listens;
+}
+
+/* Whether `value` is the next word of `*text`, or with `ending` a NUL, the rest of it. */
+static bool take(const char **text, const char *value, size_t length, char ending)
+{
+    if (strncmp(*text, value, length) != 0 || (*text)[length] != ending)
+        return false;
+    *text += length + 1;
+    return true;
+}
+
+/* A process that does not record as the command asked cannot be counted on to reach the slow path,
+ * and so it tells at once, whether it will ask anything or not. */
+static void check_settings(void)
+{
+    const char *rest = expected, *mode = mode_name(settings.mode);
+    if (!take(&rest, record_run, strlen(record_run), ' '))
+        tell_command("was started with another PROPCACHE_RUN");
+    else if (!take(&rest, mode, strlen(mode), ' '))
+        tell_command("was started with another PROPCACHE_MODE");
+    else if (!settings.record || !take(&rest, settings.record, settings.record_length, '\0'))
+        tell_command("was started with another PROPCACHE_RECORD");
+}
+
+void record_note_run(bool settings_are_good)
+{
+    const char *value = first_variable(RUN_EXPECTED "\0");
+    if (!*value && !settings.record)
+        return;
+    sanitizer_pause();
+    snprintf(record_run, sizeof record_run, "%s", first_variable("PROPCACHE_RUN\0"));
+    snprintf(expected, sizeof expected, "%s", value);
+    if (*value && settings_are_good)
+        check_settings();
+    sanitizer_resume();
+}
+
+void record_tell_of_bad_setting(void)
+{
+    tell_command("was started with a bad setting");
+}
+
+/* A run that has no name is a job, or else what a shell started with one command line. */
+const char *run_loss_mark(void)
+{
+    static char name[MARK_SIZE];
+    if (*name)
+        return name;
+    uint64_t hash = mix_text(1, record_run);
+    if (!*record_run)
+        hash = *job_of_scheduler() ? mix_text(hash, job_of_scheduler()) : mix(hash, getpgrp());
+    snprintf(name, sizeof name, RECORD_LOSS_PREFIX "%016" PRIx64 RECORD_SUFFIX, hash);
+    return name;
+}
+
+enum mark { MARK_MADE, MARK_RECENT, MARK_OLD, MARK_REFUSED, MARK_NOT_WANTED };
+
+/* A link takes no descriptor and no block, and of all who try only one can make it. Its time is
+ * that of the latest loss. */
+static enum mark leave_mark(const char *reason)
+{
+    static char path[PATH_MAX + MARK_SIZE]; /* threads' stacks may be small */
+    snprintf(path, sizeof path, "%s/%s", file_directory, run_loss_mark());
+    if (symlink(reason, path) == 0)
+        return MARK_MADE;
+    if (errno != EEXIST)
+        return errno == ENOENT && file_directory_must_exist() ? MARK_NOT_WANTED : MARK_REFUSED;
+    struct stat status = status_at(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
+    utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
+    return time(NULL) - status.st_mtime > RECORD_LOSS_SECONDS ? MARK_OLD : MARK_RECENT;
+}
+
+void run_warn_of_loss(int error)
+{
+    static bool is_known; /* to forked children too */
+    file_flag_loss();     /* there may be no right to leave a mark, as after setuid */
+    if (is_known)
+        return;
+    is_known = true;
+    const char *reason = record_strerror(error);
+    enum mark mark = leave_mark(reason);
+    bool command_will_tell = tell_command("could not make its record");
+    if (mark == MARK_MADE || (!command_will_tell && (mark == MARK_OLD || mark == MARK_REFUSED)))
+        print_message("cannot keep a record in %.300s: %s", file_directory, reason);
+}

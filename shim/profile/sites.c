@@ -1,0 +1,244 @@
+#include "sites.h"
+
+#include "base/lock.h"
+#include "base/memory.h"
+#include "copy.h"
+#include "elf/objects.h"
+#include "elf/unloads.h"
+#include "go.h"
+#include "python.h"
+
+#include <errno.h>
+#include <execinfo.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { OWN_FRAMES = 12 };
+
+/* Stacks and sites may take a few megabytes of a record. The rest is for totals. */
+enum { MOST_STACKS = 4096, MOST_SITES = 65536, MOST_MISMATCHES = 1024 };
+
+/* Where a module, a stack or a site is in the record, by a hash of what it is. */
+static struct memo {
+    uint64_t hash;
+    int32_t index;
+    struct record_site *site; /* of a site */
+    UT_hash_handle hh;
+} * memos;
+
+enum memo_kind { MEMO_OBJECT = 1, MEMO_MODULE, MEMO_STACK, MEMO_SITE };
+
+/* After an unload, the same addresses may be other code. */
+static uint64_t seed(enum memo_kind kind)
+{
+    return mix(mix(0, kind), unloads_noticed());
+}
+
+static struct memo *find_memo(uint64_t hash)
+{
+    struct memo *memo;
+    HASH_FIND(hh, memos, &hash, sizeof hash, memo);
+    return memo;
+}
+
+static int32_t recall(uint64_t hash)
+{
+    struct memo *memo = find_memo(hash);
+    return memo ? memo->index : RECORD_NONE;
+}
+
+static int32_t recall_with_lock(uint64_t hash)
+{
+    if (!lock_take())
+        return RECORD_NONE;
+    int32_t index = recall(hash);
+    lock_release();
+    return index;
+}
+
+static void memorise(uint64_t hash, int32_t index, struct record_site *site)
+{
+    struct memo *memo = memory_take(sizeof *memo);
+    if (memo) {
+        *memo = (struct memo){.hash = hash, .index = index, .site = site};
+        HASH_ADD(hh, memos, hash, sizeof hash, memo);
+    }
+}
+
+static int32_t add_entry(uint64_t hash, enum record_entry_kind kind, const void *bytes, size_t size)
+{
+    void *entry = entries_add(record, kind, bytes, size);
+    if (!entry)
+        return RECORD_NONE;
+    memorise(hash, entries_latest(kind), kind == ENTRY_SITE ? entry : NULL);
+    return entries_latest(kind);
+}
+
+static void read_build_id(const struct object *object, char *hex, size_t size)
+{
+    for (unsigned i = 0; i < object->segment_count; i++) {
+        const ElfW(Phdr) *segment = &object->segments[i];
+        uintptr_t at = object->bias + segment->p_vaddr, end = at + segment->p_memsz;
+        uintptr_t padding = segment->p_align == 8 ? 7 : 3;
+        while (segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= end) {
+            const ElfW(Nhdr) *note = (const void *)at;
+            const unsigned char *bytes =
+                (void *)(((uintptr_t)(note + 1) + note->n_namesz + padding) & ~padding);
+            at = ((uintptr_t)bytes + note->n_descsz + padding) & ~padding;
+            if (note->n_type == NT_GNU_BUILD_ID && at <= end && note->n_descsz < size / 2)
+                for (size_t byte = 0; byte < note->n_descsz; byte++)
+                    snprintf(hex + 2 * byte, 3, "%02x", bytes[byte]);
+        }
+    }
+}
+
+static int32_t add_module(const struct object *object)
+{
+    static char path[PATH_MAX]; /* the lock guards it, and threads' stacks may be small */
+    char build_id[129] = "";
+    read_build_id(object, build_id, sizeof build_id);
+    const char *name = *object->path ? object->path : "/proc/self/exe";
+    struct record_module module = {entries_intern(record, realpath(name, path) ? path : name),
+                                   entries_intern(record, build_id)};
+    uint64_t hash = mix(mix(mix(0, MEMO_MODULE), module.path), module.build_id);
+    int32_t index = recall(hash);
+    return index != RECORD_NONE ? index : add_entry(hash, ENTRY_MODULE, &module, sizeof module);
+}
+
+static struct record_frame frame_at(const void *address)
+{
+    struct record_frame frame = {RECORD_NONE, 0};
+    struct object object;
+    if (!object_at(address, &object) || !lock_take())
+        return frame;
+    uint64_t hash = mix(seed(MEMO_OBJECT), object.start);
+    frame = (struct record_frame){recall(hash), (uintptr_t)address - object.bias};
+    if (frame.module == RECORD_NONE && (frame.module = add_module(&object)) != RECORD_NONE)
+        memorise(hash, frame.module, NULL);
+    lock_release();
+    return frame;
+}
+
+static bool has_space_for_stack(void)
+{
+    return !record->is_full && record->counts[ENTRY_STACK] < MOST_STACKS;
+}
+
+static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
+                         const struct python_frame *python, unsigned python_depth)
+{
+    struct record_stack stack = {.depth = depth, .python_depth = python_depth};
+    for (unsigned i = 0; i < depth; i++)
+        stack.frames[i] = frame_at(addresses[i]);
+    if (!lock_take())
+        return RECORD_NONE;
+    int32_t index = recall(hash);
+    if (index == RECORD_NONE && has_space_for_stack()) {
+        for (unsigned i = 0; i < python_depth; i++)
+            stack.python[i] = (struct record_python_frame){
+                entries_intern(record, python[i].function), entries_intern(record, python[i].file),
+                python[i].line};
+        /* In the file, Python's frames follow the last native one. */
+        size_t native = offsetof(struct record_stack, frames) + depth * sizeof *stack.frames;
+        size_t rest = python_depth * sizeof *stack.python;
+        memmove((char *)&stack + native, stack.python, rest);
+        index = add_entry(hash, ENTRY_STACK, &stack, native + rest);
+    }
+    lock_release();
+    return index;
+}
+
+void record_load_unwinder(void)
+{
+    int saved_errno = errno;
+    void *address;
+    if (settings.record)
+        backtrace(&address, 1);
+    errno = saved_errno;
+}
+
+static int32_t present_stack(void)
+{
+    int saved_errno = errno;
+    void *addresses[OWN_FRAMES + RECORD_FRAMES];
+    fork_block();
+    int found = backtrace(addresses, OWN_FRAMES + RECORD_FRAMES);
+    found += go_stack(addresses, found, OWN_FRAMES + RECORD_FRAMES);
+    fork_unblock();
+
+    uint64_t hash = seed(MEMO_STACK);
+    unsigned depth = 0;
+    int first = 0;
+    while (first < found && !address_is_ours(addresses[first]))
+        first++; /* a sanitizer's wrapper of backtrace */
+    for (int i = first; i < found && depth < RECORD_FRAMES; i++)
+        if (!address_is_ours(addresses[i]))
+            hash = mix(hash, (uintptr_t)(addresses[depth++] = addresses[i]));
+    struct python_frame python[RECORD_PYTHON_FRAMES];
+    unsigned python_depth = python_stack(python, RECORD_PYTHON_FRAMES);
+    for (unsigned i = 0; i < python_depth; i++)
+        hash = mix(mix_text(hash, python[i].file), python[i].line);
+
+    int32_t index = recall_with_lock(hash);
+    if (index == RECORD_NONE && has_space_for_stack())
+        index = add_stack(hash, addresses, depth, python, python_depth);
+    errno = saved_errno;
+    return index;
+}
+
+void sites_add(const struct counter *counter, uint64_t count, uint64_t time_ns)
+{
+    int32_t stack = present_stack();
+    if (!lock_take())
+        return;
+    uint64_t hash = mix(mix(mix(mix(0, MEMO_SITE), counter->id.query), counter->id.device), stack);
+    struct memo *memo = find_memo(hash);
+    struct record_site first = {counter->totals_number, stack, count, time_ns};
+    if (memo) {
+        memo->site->count += count;
+        memo->site->time_ns += time_ns;
+    } else if (stack == RECORD_NONE || record->counts[ENTRY_SITE] == MOST_SITES ||
+               add_entry(hash, ENTRY_SITE, &first, sizeof first) == RECORD_NONE) {
+        record->header->flags |= RECORD_LACKS_SITES;
+    }
+    lock_release();
+}
+
+static size_t copy_excerpt(uint8_t *to, struct excerpt from, size_t offset)
+{
+    size_t size = from.size - offset < RECORD_EXCERPT ? from.size - offset : RECORD_EXCERPT;
+    memcpy(to, (const char *)from.bytes + offset, size);
+    return size;
+}
+
+void sites_add_mismatch(const struct counter *counter, struct record_mismatch *mismatch,
+                        struct excerpt cached, struct excerpt real)
+{
+    size_t same = 0;
+    while (same < cached.size && same < real.size &&
+           ((const char *)cached.bytes)[same] == ((const char *)real.bytes)[same])
+        same++;
+    /* Short answers are shown whole; in a struct, the excerpt starts at a field. */
+    bool from_start =
+        cached.size <= RECORD_EXCERPT || (mismatch->kind == VALUE_TEXT && same < RECORD_EXCERPT);
+    mismatch->offset = from_start ? 0 : same & -sizeof(int);
+    size_t cached_size = copy_excerpt(mismatch->cached, cached, mismatch->offset);
+    size_t real_size = copy_excerpt(mismatch->real, real, mismatch->offset);
+    mismatch->size = cached_size > real_size ? cached_size : real_size;
+    mismatch->totals = counter->totals_number;
+    mismatch->stack = present_stack();
+    if (!lock_take())
+        return;
+    if (record->counts[ENTRY_MISMATCH] < MOST_MISMATCHES) {
+        entries_add(record, ENTRY_MISMATCH, mismatch, sizeof *mismatch);
+        if (!copy_write_mismatch(record)) /* the process may not live to its next sample */
+            record->lacks_mismatch = true;
+    }
+    lock_release();
+}
+
+void sites_abandon(void)
+{
+    memos = NULL;
+}

@@ -1,0 +1,13 @@
+/* Writes down who made a call. Addresses only: symbols are the command's work. */
+#pragma once
+
+#include "timing.h"
+
+/* Credits calls of the counter's query to the present stack. */
+void sites_add(const struct counter *counter, uint64_t count, uint64_t time_ns);
+
+/* Completes a mismatch with the present stack and the place where the answers differ. */
+void sites_add_mismatch(const struct counter *counter, struct record_mismatch *mismatch,
+                        struct excerpt cached, struct excerpt real);
+
+void sites_abandon(void);
