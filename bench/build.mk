@@ -6,7 +6,7 @@ BENCH_FLAGS ?=
 BENCH_OBJECTS := $(BUILD)/obj/kit/bench
 HARNESS := $(BENCH_OBJECTS)/calls/harness.o $(KIT_DEVICE)
 LIMIT := $(KIT)/lib/liblimit.so
-BENCH_PROGRAMS := $(addprefix $(KIT)/bench/,bystander driver forwarded loader nvml opencl \
+BENCH_PROGRAMS := $(addprefix $(KIT)/bench/,bystander driver forwarded nvml opencl \
     pointers restarts)
 BASELINES := $(LIMIT) $(KIT)/lib/libmutex.so $(KIT)/lib/libempty.so $(KIT)/lib/libplural.so
 
@@ -17,12 +17,8 @@ $(BASELINES): | $(HEADERS) $(WHEELS)
 	$(call KIT_COMPILE,$(call cuda_headers,12)) -fPIC -fno-plt -shared -Wl,-soname,$(@F) $(LDFLAGS) \
 	    -x c $(or $^,/dev/null)
 
-$(KIT)/lib/libmodule.so: bench/calls/module.c $(FAKES)/libcuda.so.1 | $(WHEELS)
-	$(call KIT_LINK,$(call cuda_headers,13) -fPIC -shared)
-
 $(KIT)/bench/driver: $(LIMIT) $(FAKES)/libcuda.so.1
 $(KIT)/bench/forwarded: $(FAKES)/libcuda.so.1
-$(KIT)/bench/loader: | $(KIT)/lib/libmodule.so
 $(KIT)/bench/pointers: $(KIT_BUFFERS) $(FAKES)/libcuda.so.1
 $(KIT)/bench/nvml: $(FAKES)/libnvidia-ml.so.1
 $(KIT)/bench/opencl: $(KIT)/lib/libOpenCL.so.1

@@ -1,7 +1,8 @@
 #include "functions.h"
 
+#include "names.h"
+
 #include <stdatomic.h>
-#include <string.h>
 
 static const struct function_names {
 #define ROW(kind, name, ...) char name[sizeof #name];
@@ -31,22 +32,20 @@ _Static_assert(FUNCTION_COUNT < SLOTS / 2, "searches stay short");
 static _Atomic uint16_t slots[SLOTS];
 static atomic_bool slots_filled;
 
-/* By words, because names have up to 60 characters and every dlsym of one waits for this. */
-static unsigned hash_of(const char *name)
+/* Most processes never meet such a name, and so never fill the slots. */
+static bool has_vendor_prefix(const char *name)
 {
-    uint64_t length = strlen(name), hash = length, part;
-    for (size_t at = 0; at + sizeof part <= length; at += sizeof part) {
-        memcpy(&part, name + at, sizeof part);
-        hash = (hash + part) * 0x9E3779B97F4A7C15U;
-    }
-    return hash >> 48;
+    if (name[0] == 'c' && (name[1] == 'u' || name[1] == 'l') && name[2] >= 'A' && name[2] <= 'Z')
+        return true;
+    return name_starts_with(name, "cuda") || name_starts_with(name, "cnrt") ||
+           name_starts_with(name, "nvml");
 }
 
 /* Threads that do this at the same time write the same values. */
 static void fill_slots(void)
 {
     for (unsigned function = 0; function < FUNCTION_COUNT; function++) {
-        unsigned at = hash_of(function_name(function)), taken;
+        unsigned at = name_hash(function_name(function)), taken;
         while ((taken = slots[at % SLOTS]) && taken != function + 1)
             at++;
         atomic_store_explicit(&slots[at % SLOTS], function + 1, memory_order_relaxed);
@@ -56,10 +55,12 @@ static void fill_slots(void)
 
 enum function function_named(const char *name)
 {
+    if (!has_vendor_prefix(name))
+        return FUNCTION_COUNT;
     if (!slots_filled)
         fill_slots();
-    for (unsigned at = hash_of(name), taken; (taken = slots[at % SLOTS]); at++)
-        if (strcmp(function_name(taken - 1), name) == 0)
+    for (unsigned at = name_hash(name), taken; (taken = slots[at % SLOTS]); at++)
+        if (names_are_equal(function_name(taken - 1), name))
             return taken - 1;
     return FUNCTION_COUNT;
 }

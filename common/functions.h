@@ -13,6 +13,8 @@ enum function {
 
 enum api { CUDA_DRIVER, CUDA_RUNTIME, OPENCL, CNRT, NVML, API_COUNT };
 
+#define CUDA_DRIVER_LIBRARY "libcuda.so.1"
+
 enum function_flag {
     COUNTED = 1 << 0,     /* counted and timed when recording */
     INITIALISES = 1 << 1, /* starts a vendor's library, or makes a context */
@@ -27,8 +29,7 @@ enum function_flag {
     BARS_HOLD = 1 << 9,          /* hands out some other thing that ends with NVML's session */
     HOLD_SPARES = 1 << 10,       /* costs nothing more while NVML is held */
     GIVES_ANY_HANDLES = 1 << 11, /* of NVML devices, in some other way */
-    STORED = 1 << 12,     /* a snapshot holds its answers, as it does those of CUDA's cached rows */
-    ONLY_TIMED = 1 << 13, /* has no hook, and no effect that the library follows */
+    STORED = 1 << 12, /* a snapshot holds its answers, as it does those of CUDA's cached rows */
 };
 
 /* Every function in the table takes integers and pointers alone, and returns a status that is 0
@@ -87,6 +88,7 @@ enum { VERSION_1 = 1 << 24 };
 #define OUT_LENGTH {IS_LENGTH, .size = 8} /* the size that the buffer needs; may be NULL */
 /* NVML's kind of struct, in its version 1. Other versions are forwarded. */
 #define VERSIONED(...) {IS_VERSIONED, __VA_ARGS__}
+#define ATTRIBUTE_PARAMETERS OUT_32, SELECTOR(CUDA_ATTRIBUTE), DEVICE /* of cuDeviceGetAttribute */
 // clang-format on
 
 /* An offset stands for the name, because relocations would cost every process at start-up. */
@@ -97,21 +99,19 @@ struct row {
     struct parameter parameters[PARAMETER_LIMIT];
 };
 
-/* PARAMETER_LIMIT if no parameter has it. With no early exit, the loop needs few branches, which
- * would be cold in a real program. */
-__attribute__((always_inline)) static inline unsigned first_with_role(const struct row *row,
-                                                                      enum role role)
+/* The index of the first parameter that has the role; PARAMETER_LIMIT if none has. */
+static inline unsigned first_with_role(const struct row *row, enum role role)
 {
-    unsigned first = PARAMETER_LIMIT;
 #pragma GCC unroll 8
-    for (unsigned i = PARAMETER_LIMIT; i > 0; i--)
-        first = row->parameters[i - 1].role == role ? i - 1 : first;
-    return first;
+    for (unsigned i = 0; i < PARAMETER_LIMIT; i++)
+        if (row->parameters[i].role == role)
+            return i;
+    return PARAMETER_LIMIT;
 }
 
 extern __attribute__((visibility("hidden"))) const struct row function_rows[FUNCTION_COUNT];
 
 const char *function_name(enum function function);
 
-/* FUNCTION_COUNT if the name is not in the table. */
+/* FUNCTION_COUNT if the name is not in the table. It calls nothing of libc's. */
 enum function function_named(const char *name);

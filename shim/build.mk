@@ -5,20 +5,21 @@ PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 SHIM_SOURCES := $(wildcard shim/*/*.c common/*.c) shim/intercept/$(PROCESSOR).S
 SHIM_OBJECTS := $(patsubst %,$(BUILD)/obj/shim/%.o,$(SHIM_SOURCES:shim/%=%))
 
-# A preloaded library's thread-locals sit in static storage, so they cost no call. The exports are
-# made by assembler directives, which link-time optimisation would drop.
+# A preloaded library's thread-locals sit in static storage, so they cost no call. The weak imports
+# are made by assembler directives, which link-time optimisation would drop.
 SHIM_CFLAGS := -I. -Ishim -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-lto -fno-plt \
     -include shim/base/glibc_only.h -Wno-unused-parameter -Wno-missing-field-initializers \
     $(if $(findstring thread,$(filter -fsanitize=%,$(CFLAGS))),-DPROPCACHE_THREAD_SANITIZER)
 
 # Sanitizers call dlsym before they are ready to run instrumented code.
-$(patsubst %,$(BUILD)/obj/shim/%.c.o,intercept/dlsym intercept/guards elf/loads elf/next common/functions): \
+$(patsubst %,$(BUILD)/obj/shim/%.c.o,snapshot/guards common/functions \
+    $(addprefix intercept/,entry kinds loader_calls loads lookups next redirect thunks)): \
     SHIM_CFLAGS += -fno-sanitize=all
 
 all: $(LIBRARY)
 
-$(LIBRARY): $(SHIM_OBJECTS) $(BUILD)/exports.map
-	$(CC) $(ALL_CFLAGS) -shared -Wl,-soname,$(@F),--version-script,$(BUILD)/exports.map \
+$(LIBRARY): $(SHIM_OBJECTS)
+	$(CC) $(ALL_CFLAGS) -shared -Wl,-soname,$(@F) \
 	    -Wl,-z,nodelete,-z,noexecstack,-z,relro,-z,now $(LDFLAGS) \
 	    -o $@ $(SHIM_OBJECTS)
 
@@ -29,9 +30,5 @@ $(BUILD)/obj/shim/%.o: shim/% | $(DEPS)/uthash.ok
 
 $(BUILD)/obj/shim/common/%.o: common/%
 	$(SHIM_COMPILE)
-
-$(BUILD)/exports.map: shim/intercept/exports.map.in api/versions.h
-	@mkdir -p $(@D)
-	$(CC) -I. -E -P -x assembler-with-cpp $< | tr -d \" >$@
 
 -include $(SHIM_OBJECTS:.o=.d)

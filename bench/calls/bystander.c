@@ -19,14 +19,14 @@ static int run(char *const *command)
 }
 
 LOOP(look_up, !dlsym(libc, "puts"))
-LOOP(look_up_default, !dlsym(RTLD_DEFAULT, "puts"))
-LOOP(look_up_similar, !dlsym(libc, "cuserid"))
 LOOP(start_true, run((char *[]){"/bin/true", NULL}))
 LOOP(start_bash, run((char *[]){"/bin/bash", "-c", ":", NULL}))
 
 static const struct work works[] = {
-    WORK(look_up),    WORK(look_up_default), WORK(look_up_similar),
-    WORK(start_true), WORK(start_bash),      {0},
+    WORK(look_up),
+    WORK(start_true),
+    WORK(start_bash),
+    {0},
 };
 
 int main(int argc, char **argv)

@@ -17,37 +17,28 @@ LOOP(live_limit, limit_live(out, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 0))
 LOOP(old_properties, cuDeviceGetProperties(out, 0))
 LOOP(name, cuDeviceGetName(out, 256, 0))
 LOOP(bus_id, cuDeviceGetPCIBusId(out, 16, 0))
-LOOP(only_timed, cuDeviceGetCount(out))
 
 /* Ten fixed attributes of so many devices in turn. */
 static int next_of(int *out, unsigned devices)
 {
     static const unsigned char attributes[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
-    static unsigned turn;
-    turn = turn + 1 < devices * sizeof attributes ? turn + 1 : 0;
-    return cuDeviceGetAttribute(out, attributes[turn % sizeof attributes],
-                                (int)(turn / sizeof attributes));
+    static unsigned index;
+    index = index + 1 < devices * sizeof attributes ? index + 1 : 0;
+    return cuDeviceGetAttribute(out, attributes[index % sizeof attributes],
+                                (int)(index / sizeof attributes));
 }
 
 LOOP(among_100, next_of(out, 10))
 LOOP(among_10000, next_of(out, 1000))
 
 static const struct work works[] = {
-    WORK(fixed),
-    WORK(fixed_looked_up),
-    WORK(fixed_limit),
-    WORK(multiprocessors),
-    WORK(clock_rate),
-    WORK(memory_clock_rate),
-    WORK(compute_mode),
-    WORK(live_limit),
-    WORK(old_properties),
-    WORK(name),
-    WORK(bus_id),
-    WORK(only_timed),
-    WORK(among_100),
-    WORK(among_10000),
-    {0},
+    WORK(fixed),          WORK(fixed_looked_up),
+    WORK(fixed_limit),    WORK(multiprocessors),
+    WORK(clock_rate),     WORK(memory_clock_rate),
+    WORK(compute_mode),   WORK(live_limit),
+    WORK(old_properties), WORK(name),
+    WORK(bus_id),         WORK(among_100),
+    WORK(among_10000),    {0},
 };
 
 int main(int argc, char **argv)

@@ -65,7 +65,7 @@ def main() -> None:
         work(0)
     print("ready", flush=True)
     for request in sys.stdin:
-        _work, _turn, seconds, *cpus = request.split()
+        _work, _repeat, seconds, *cpus = request.split()
         os.sched_setaffinity(0, map(int, cpus))
         print(nanoseconds_a_call(work, float(seconds)), flush=True)
 

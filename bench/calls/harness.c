@@ -109,7 +109,8 @@ static double answer(const struct work *works, char *request)
     struct trial trial = {.work = find(works, strsep(&request, " "))};
     int count = 0;
     if (request) {
-        /* A copy's speed depends on where in its page it lands, so each turn has another place. */
+        /* A copy's speed depends on where in its page it lands, so each repeat has another place.
+         */
         trial.out_offset = strtoul(request, &request, 10) * STRIDE % PAGE;
         trial.seconds = strtod(request, &request);
         while (*request++ == ' ' && count < MOST_THREADS)
@@ -117,7 +118,7 @@ static double answer(const struct work *works, char *request)
                 (struct runner){.trial = &trial, .cpu = (int)strtol(request, &request, 10)};
     }
     if (count == 0)
-        errx(2, "a request is: WORK TURN SECONDS CPU...");
+        errx(2, "a request is: WORK REPEAT SECONDS CPU...");
     return nanoseconds_a_call(&trial, runners, count);
 }
 

@@ -1,10 +1,11 @@
 /* Times loops of calls. A program lists its works and ends in `return serve(...)`.
  *
- *   PROGRAM               says "ready", then answers each line "WORK TURN SECONDS CPU..." with
+ *   PROGRAM               says "ready", then answers each line "WORK REPEAT SECONDS CPU..." with
  *                         the nanoseconds that a call took, on one thread pinned to each CPU
  *   PROGRAM WORK COUNT    makes that many calls, and exits
  *
- * It stays alive between measurements so that rivals can take turns without paying for cuInit. */
+ * It stays alive between measurements so that contenders can alternate without paying for cuInit.
+ */
 #pragma once
 
 #include "device.h"

@@ -1,6 +1,8 @@
-"""probes.py ctypes|torch [work]: short Python programs that want to know the GPU."""
+"""probes.py ctypes|torch|import [work]: short Python programs that want to know the GPU."""
 
 import ctypes
+import importlib
+import os
 import sys
 import time
 
@@ -37,4 +39,12 @@ def through_torch() -> None:
         print(elapsed)
 
 
-{"ctypes": through_ctypes, "torch": through_torch}[sys.argv[1]]()
+def only_import() -> None:
+    """Prints the nanoseconds of the import, and skips the slow exit."""
+    start = time.perf_counter_ns()
+    importlib.import_module("torch")
+    print(time.perf_counter_ns() - start, flush=True)
+    os._exit(0)
+
+
+{"ctypes": through_ctypes, "torch": through_torch, "import": only_import}[sys.argv[1]]()

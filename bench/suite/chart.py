@@ -11,7 +11,7 @@ from results import LIBRARY, LIMIT, PLAIN, Results, Row, amount
 WIDTH, MARGIN, LINE = 880, 28, 27
 LIGHT = ("#ffffff", "#1f2328", "#59636e", "#e4e8ec", "#d1570f", "#0b7fd4", "#98a2ad")
 DARK = ("#0d1117", "#f0f6fc", "#9ba4ae", "#252c35", "#f5914e", "#4cb2ff", "#66717e")
-COLOURS = ("paper", "ink", "faint", "grid", "plain", "library", "rival")
+COLOURS = ("paper", "ink", "faint", "grid", "plain", "library", "other")
 STALE = ("ND4J", "MindSpore")
 FOOTNOTE = "* Wrong once other code switches the device. Only propcache refreshes what can change."
 STYLE = """
@@ -76,7 +76,7 @@ def calls_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
         (low, faster), (high, slower) = sorted([(cached, LIBRARY), (plain, PLAIN)])
         shapes += [
             text(MARGIN, y, row.label or row.name, "ink"),
-            line([(cached, y), (plain, y)], "rival", 2),
+            line([(cached, y), (plain, y)], "other", 2),
             *(dot(plain, y, "plain", 5.5), dot(cached, y, "library", 5)),
             text(low - 9, y, amount(row[faster], "ns"), styles[faster], "end"),
             text(high + 9, y, amount(row[slower], "ns"), styles[slower]),
@@ -85,7 +85,7 @@ def calls_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
     return shapes, bottom + 56
 
 
-def rivals_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
+def caches_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
     """For each cache, its time as threads are added. No cache at all is far off the scale."""
     left, right, ceiling, floor = MARGIN + 50, WIDTH - 260, top + 52, top + 272
     caches = sorted(set(rows[0].samples) - {PLAIN}, key=lambda cache: rows[-1][cache])
@@ -111,7 +111,7 @@ def rivals_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
         points = [(x, y(row[cache])) for x, row in zip(xs, rows, strict=True)]
         label_y = min(points[-1][1], label_y - 16)
         ours = cache == LIBRARY
-        colour, style = ("library", "library bold") if ours else ("rival", "faint")
+        colour, style = ("library", "library bold") if ours else ("other", "faint")
         name = cache if cache.islower() else f"as in {cache}{' *' * (cache in STALE)}"
         marks = [
             line(points, colour, 3 if ours else 1.5, "2 5" if cache == LIMIT else "none"),
@@ -130,7 +130,7 @@ def svg(results: Results) -> str:
     if results.simulated:
         shapes.append(text(MARGIN, top, "Simulated: these are not a GPU's times", "plain title"))
         top += 36
-    for name, panel in (("calls", calls_panel), ("rivals", rivals_panel)):
+    for name, panel in (("calls", calls_panel), ("caches", caches_panel)):
         if rows := [row for row in results.rows if row.chart == name]:
             drawn, top = panel(rows, top)
             shapes += drawn

@@ -31,10 +31,6 @@ HITS = {
     "NVML, maximum clock": ("nvml", "max_clock"),
     "NVML, fixed": ("nvml", "bus_width"),
     "pointer's attribute, on the device": ("pointers device", "singular"),
-    "only timed": ("driver", "only_timed"),
-    "only timed, from a loaded module": ("loader", "from_module"),
-    "dlsym of a long name": ("forwarded", "find_long"),
-    "dlsym, RTLD_DEFAULT": ("forwarded", "find_default"),
     "unrelated dlsym": ("bystander", "look_up"),
 }
 

@@ -12,7 +12,7 @@ PLAIN, LIBRARY, LIMIT = "no cache", "propcache", "limit"
 
 
 def paired_ratio(samples: list[float], baseline: list[float]) -> float:
-    """Turn by turn, so that a machine whose speed drifts slows both sides alike."""
+    """Repeat by repeat, so that a machine whose speed drifts slows both sides alike."""
     return statistics.median(a / b for a, b in zip(samples, baseline, strict=True))
 
 
@@ -92,4 +92,4 @@ def amount(value: float, unit: str) -> str:
     for size, name in larger.get(unit, []):
         if abs(value) >= size * 0.9995:
             return f"{three_digits(value / size)} {name}"
-    return three_digits(value) + (unit if unit in "×%" else f" {unit}")
+    return three_digits(value) + (unit if unit in ("", "×", "%") else f" {unit}")

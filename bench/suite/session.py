@@ -1,4 +1,4 @@
-"""Lets contenders take turns at a work, and collects the results.
+"""Interleaves the contenders at a work, and collects the results.
 
 Each contender is a process that stays alive and speaks the protocol of calls/harness.h.
 """
@@ -19,7 +19,7 @@ from results import Results, Row, Target
 
 PATIENCE_SECONDS = 120
 
-Samplers = dict[str, Callable[[int], float]]  # by contender; each takes the number of the turn
+Samplers = dict[str, Callable[[int], float]]  # by contender; each takes the number of the repeat
 
 
 class Worker:
@@ -79,15 +79,15 @@ class Session:
         seconds: float = 0.008,
         copies: int = 1,
     ) -> Samplers:
-        """Nanoseconds a call. Copies of a process take turns too: each has its own addresses."""
+        """Nanoseconds a call. Copies of a process alternate too: each has its own addresses."""
         if self.quick:
             seconds, copies = 0.002, 1
 
-        def sample(contender: Contender, teams: list[list[Worker]], turn: int) -> float:
-            team = teams[turn % copies]
+        def sample(contender: Contender, teams: list[list[Worker]], repeat: int) -> float:
+            team = teams[repeat % copies]
             for place, worker in enumerate(team):
                 cpus = (self.cpus[(place + i) % len(self.cpus)] for i in range(threads))
-                worker.send(f"{contender.work} {turn} {seconds} {' '.join(map(str, cpus))}")
+                worker.send(f"{contender.work} {repeat} {seconds} {' '.join(map(str, cpus))}")
             return statistics.harmonic_mean([float(worker.receive()) for worker in team])
 
         samplers: Samplers = {}
@@ -99,25 +99,25 @@ class Session:
             samplers[label] = partial(sample, contender, teams)
         for worker in self.workers.values():
             worker.await_ready()
-        if processes > 1:  # the first turn makes contexts, and so the processes start apart
+        if processes > 1:  # the first repeat makes contexts, and so the processes start apart
             for sampler in samplers.values():
                 sampler(0)
         return samplers
 
-    def take_turns(self, works: dict[str, Samplers], repeats: int, unit: str = "ns") -> list[Row]:
-        """A row for each work. In each turn, every contender does every work once."""
+    def interleave(self, works: dict[str, Samplers], repeats: int, unit: str = "ns") -> list[Row]:
+        """A row for each work. In each repeat, every contender does every work once."""
         rows = [Row(self.table, name, {}, unit, self.simulated) for name in works]
         order = [(row, *entry) for row in rows for entry in works[row.name].items()]
-        for turn in range(2 if self.quick else repeats):
-            for row, label, sampler in order[::-1] if turn % 2 else order:
-                row.samples.setdefault(label, []).append(sampler(turn))
+        for repeat in range(2 if self.quick else repeats):
+            for row, label, sampler in order[::-1] if repeat % 2 else order:
+                row.samples.setdefault(label, []).append(sampler(repeat))
         self.results.rows += rows
         return rows
 
     def compare(
         self, name: str, contenders: dict[str, Contender], repeats: int = 21, **how: Any
     ) -> Row:
-        return self.take_turns({name: self.samplers(contenders, **how)}, repeats)[0]
+        return self.interleave({name: self.samplers(contenders, **how)}, repeats)[0]
 
     def at_least(self, bound: float, name: str, figure: float, unit: str = "×") -> None:
         self.results.targets.append(Target(name, figure, unit, bound, None, self.simulated))

@@ -1,5 +1,7 @@
 #include "lock.h"
 
+#include "process.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -26,6 +28,14 @@ bool lock_take(void)
     pthread_mutex_lock(&mutex);
     cancel_state = state;
     return true;
+}
+
+bool lock_take_or_turn_off(void)
+{
+    bool locked = lock_take();
+    if (!locked)
+        slow_reasons |= SLOW_OFF;
+    return locked;
 }
 
 void lock_release(void)

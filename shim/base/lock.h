@@ -8,6 +8,9 @@
 __attribute__((warn_unused_result)) bool lock_take(void);
 void lock_release(void);
 
+/* For a caller that must forget something. What cannot be forgotten must never be used. */
+__attribute__((warn_unused_result)) bool lock_take_or_turn_off(void);
+
 /* Sleeps for a moment, and returns true, unless the deadline on now_ns() has passed. */
 bool nap_until(int64_t deadline_ns);
 

@@ -1,7 +1,6 @@
 #include "process.h"
 
 struct settings settings;
-bool record_wanted;
 atomic_uint slow_reasons = SLOW_UNSTARTED;
 
 static _Thread_local unsigned own_pauses;

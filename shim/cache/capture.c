@@ -2,7 +2,7 @@
  * into one filled with another. A byte that kept both patterns is not written. */
 #include "capture.h"
 
-#include "profile/timing.h"
+#include "profile/profile.h"
 
 enum { FIRST_PATTERN = 0xA5, SECOND_PATTERN = 0xDB };
 #define NO_LENGTH SIZE_MAX

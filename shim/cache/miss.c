@@ -3,24 +3,29 @@
 #include "base/message.h"
 #include "capture.h"
 #include "elf/exit.h"
-#include "elf/unloads.h"
+#include "elf/libraries.h"
 #include "single_flight.h"
 
 char settings_complaint[256];
 
+void report_bad_setting(void)
+{
+    static atomic_bool was_reported;
+    if (process_started() && *settings_complaint && !atomic_exchange(&was_reported, true)) {
+        print_message("%s; nothing is cached", settings_complaint);
+        profile_note_bad_setting();
+    }
+}
+
 bool miss_admits(enum function function)
 {
-    static atomic_bool complained;
-    unsigned reasons = slow_reasons;
-    if (likely(!(reasons & ~SLOW_OBSERVING)))
-        return !settings.skip_function[function];
-    if (process_started() && *settings_complaint && !atomic_exchange(&complained, true)) {
-        print_message("%s; nothing is cached", settings_complaint);
-        record_tell_of_bad_setting();
+    if (unlikely(slow_reasons & ~SLOW_OBSERVING)) {
+        report_bad_setting();
+        if (process_may_answer())
+            notice_unloads(); /* another thread may be inside dlclose */
+        if (!process_may_answer())
+            return false;
     }
-    if (!process_may_answer())
-        return false;
-    notice_unloads(); /* another thread may be inside dlclose */
     return !settings.skip_function[function];
 }
 
@@ -28,7 +33,8 @@ enum lifetime miss_lifetime(const struct query *query)
 {
     enum lifetime lifetime = query->row->lifetime;
     unsigned last = query->output.last_attribute;
-    if (!query->is_keepable || store_refuses(query->row->api) ||
+    enum api api = query->row->api;
+    if (!query->is_keepable || (api_has_sessions(api) && !calls_are_seen(api)) ||
         (last && memchr(settings.skip_attribute, true, last + 1)))
         return UNKEPT;
     if (query->names != NUMBERED) {
@@ -132,19 +138,19 @@ NOINLINE int fetch(struct miss *miss)
 }
 
 /* A thread that is fetching an answer waits for no other, and so never for itself. */
-NOINLINE int fetch_in_turn(struct miss *miss)
+NOINLINE int fetch_once(struct miss *miss)
 {
     static _Thread_local bool is_fetching;
     timing_require(&miss->timing);
     if (settings.mode != MODE_CACHE || is_fetching || wants_new_values)
         return fetch(miss);
     is_fetching = true;
-    struct turn turn = turn_take(miss->query->key);
+    struct flight flight = flight_join(miss->query->key);
     miss->answer = store_find(miss->query->key);
     miss->was_kept = give_if_good(miss);
     int status = miss->was_kept ? 0 : fetch(miss);
     struct answer *kept = miss->was_kept ? store_find(miss->query->key) : NULL;
-    turn_end(turn, miss->query->key, kept && answer_is_good(miss->query, kept));
+    flight_end(flight, miss->query->key, kept && answer_is_good(miss->query, kept));
     is_fetching = false;
     return status;
 }
@@ -156,31 +162,29 @@ INLINE int profile_repeat(struct miss *miss)
     return timing_after_real(&miss->timing, forward(miss->query));
 }
 
-NOINLINE int serve(struct miss *miss, enum function function)
+static int serve(struct miss *miss, enum function function)
 {
     const struct query *query = miss->query;
-    miss->generation = store_generation(query->row->api);
     if (!miss_admits(function))
         return forward_anew(query);
     miss->lifetime = miss_lifetime(query);
     if (miss->lifetime == UNKEPT)
         return forward(query);
+    miss->generation = store_generation(query->row->api);
     miss->answer = store_find(query->key);
     if (miss->answer && answer_expiry(miss->answer) == REFUSED)
         return forward(query);
     if (settings.mode == MODE_CACHE)
-        return give_if_good(miss) ? 0 : fetch_in_turn(miss);
+        return give_if_good(miss) ? 0 : fetch_once(miss);
     miss->timing.repeat = miss->answer && answer_is_good(query, miss->answer);
     if (!miss->timing.repeat)
-        return fetch_in_turn(miss);
+        return fetch_once(miss);
     return settings.mode == MODE_PROFILE ? profile_repeat(miss) : fetch(miss);
 }
 
-int miss(const struct query *query, const struct subject *subject, keep_test *may_keep)
+int miss(enum function function, const struct query *query, keep_test *may_keep)
 {
-    struct miss miss; /* not zeroed, as every recorded hit comes here */
-    miss.query = query;
-    miss.may_keep = may_keep;
-    timing_begin(&miss.timing, subject);
-    return timing_end(&miss.timing, serve(&miss, subject->function));
+    struct miss miss = {query, may_keep};
+    timing_begin(&miss.timing, function, query->key.real, query->arguments);
+    return timing_end(&miss.timing, serve(&miss, function));
 }

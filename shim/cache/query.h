@@ -4,7 +4,8 @@
  * that one would write for that function by hand. */
 #pragma once
 
-#include "cache/store.h"
+#include "store.h"
+#include "unseen.h"
 
 #define NO_DEVICE UINT64_MAX
 
@@ -14,9 +15,9 @@ struct query {
     const struct row *row;
     const word *arguments;
     struct key key;
-    bool is_keepable; /* false if an output is NULL, or a key is out of range */
+    bool is_keepable; /* false if an output is NULL, or a selector is out of range */
     unsigned selectors;
-    enum names names;   /* of the first key, */
+    enum names names;   /* of the first selector, */
     unsigned attribute; /* which is this */
     size_t packed_size; /* of the numbers */
     void *buffer;
@@ -32,16 +33,16 @@ enum { PACKED_LIMIT = PARAMETER_LIMIT * sizeof(uint64_t) };
     (step(query, 0, ##__VA_ARGS__), step(query, 1, ##__VA_ARGS__), step(query, 2, ##__VA_ARGS__), \
      step(query, 3, ##__VA_ARGS__), step(query, 4, ##__VA_ARGS__))
 
-/* The first key has 32 bits of the variant, and each of the next two has 16. */
-INLINE void add_selector(struct query *query, enum names names, uint32_t key)
+/* The first selector has 32 bits of the variant, and each of the next two has 16. */
+INLINE void add_selector(struct query *query, enum names names, uint32_t selector)
 {
     if (query->selectors++ == 0) {
         query->names = names;
-        query->attribute = key;
-    } else if (unlikely(key > UINT16_MAX)) {
+        query->attribute = selector;
+    } else if (unlikely(selector > UINT16_MAX)) {
         query->is_keepable = false;
     }
-    query->key.variant = query->key.variant << 16 | key;
+    query->key.variant = query->key.variant << 16 | selector;
 }
 
 INLINE size_t aligned_to(size_t offset, size_t size)
@@ -161,5 +162,7 @@ INLINE bool answer_is_good(const struct query *query, struct answer *answer)
 /* The answer that a hook may give at once if it is good, or NULL. */
 INLINE struct answer *query_find(const struct query *query)
 {
-    return process_fast() && likely(query->is_keepable) ? store_find(query->key) : NULL;
+    enum api api = query->row->api;
+    bool may_answer = process_fast() && (!api_has_sessions(api) || calls_are_surely_seen(api));
+    return may_answer && likely(query->is_keepable) ? store_find(query->key) : NULL;
 }

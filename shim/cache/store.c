@@ -14,7 +14,6 @@ static struct session {
     atomic_uint generation;
     unsigned changes_under_way;
     bool has_answers; /* spares a walk through the other APIs' answers */
-    atomic_bool is_refused;
 } sessions[API_COUNT];
 
 /* The coarse clock is several times cheaper, but runs behind by a tick (10 ms at most), and by
@@ -148,8 +147,7 @@ bool store_keep(struct key key, const struct reading *reading)
         return false;
     struct session *session = &sessions[reading->api];
     bool changed = false;
-    if (reading->generation == session->generation && !session->changes_under_way &&
-        !session->is_refused) {
+    if (reading->generation == session->generation && !session->changes_under_way) {
         struct answer *answer = store_find(key) ?: add_answer(key, reading->api);
         changed = answer && replace(answer, reading);
         session->has_answers = true;
@@ -158,32 +156,33 @@ bool store_keep(struct key key, const struct reading *reading)
     return changed;
 }
 
-struct scope {
+struct selection {
     uintptr_t start, end;   /* of the real functions */
     enum api api;           /* or API_COUNT for all */
     const uint64_t *device; /* or NULL for all */
     bool only_live, is_gone;
 };
 
-static bool is_in(const struct scope *scope, struct answer *answer)
+static bool is_in(const struct selection *selection, struct answer *answer)
 {
-    return scope->start <= (uintptr_t)answer->real && (uintptr_t)answer->real < scope->end &&
-           (scope->api == API_COUNT || scope->api == answer->api) &&
-           (!scope->device || *scope->device == answer->device) &&
-           !(scope->only_live && (answer->expires == FOREVER || answer->expires == REFUSED));
+    return selection->start <= (uintptr_t)answer->real &&
+           (uintptr_t)answer->real < selection->end &&
+           (selection->api == API_COUNT || selection->api == answer->api) &&
+           (!selection->device || *selection->device == answer->device) &&
+           !(selection->only_live && (answer->expires == FOREVER || answer->expires == REFUSED));
 }
 
 /* An ended answer keeps its bytes and its cost, so that neither has to be learned again. */
-static void end_answers(const struct scope *scope)
+static void end_answers(const struct selection *selection)
 {
     struct index *index = store_index;
     for (struct answer *_Atomic *bucket = index->buckets; bucket < index->buckets + index->size;
          bucket++)
         for (struct answer *_Atomic *link = bucket, *answer; (answer = load_relaxed(link));) {
-            bool ends = is_in(scope, answer);
+            bool ends = is_in(selection, answer);
             if (ends)
                 store_relaxed(&answer->expires, EMPTY);
-            if (!ends || !scope->is_gone) {
+            if (!ends || !selection->is_gone) {
                 link = &answer->next;
                 continue;
             }
@@ -195,37 +194,28 @@ static void end_answers(const struct scope *scope)
         }
 }
 
-/* What cannot be forgotten must never be used. */
-static bool lock_or_turn_off(void)
-{
-    bool locked = lock_take();
-    if (!locked)
-        slow_reasons |= SLOW_OFF;
-    return locked;
-}
-
 void store_end_library(uintptr_t start, uintptr_t end, bool is_gone)
 {
-    if (!lock_or_turn_off())
+    if (!lock_take_or_turn_off())
         return;
-    end_answers(&(struct scope){start, end, API_COUNT, .is_gone = is_gone});
+    end_answers(&(struct selection){start, end, API_COUNT, .is_gone = is_gone});
     lock_release();
 }
 
 void store_begin_change(enum api api, bool only_live)
 {
-    if (!lock_or_turn_off())
+    if (!lock_take_or_turn_off())
         return;
     sessions[api].changes_under_way++;
     if (sessions[api].has_answers)
-        end_answers(&(struct scope){0, UINTPTR_MAX, api, .only_live = only_live});
+        end_answers(&(struct selection){0, UINTPTR_MAX, api, .only_live = only_live});
     sessions[api].has_answers &= only_live;
     lock_release();
 }
 
 void store_finish_change(enum api api)
 {
-    if (!lock_or_turn_off())
+    if (!lock_take_or_turn_off())
         return;
     sessions[api].generation++;
     if (sessions[api].changes_under_way) /* not in a child that the call forked */
@@ -233,25 +223,12 @@ void store_finish_change(enum api api)
     lock_release();
 }
 
-void store_refuse(enum api api)
-{
-    if (atomic_exchange(&sessions[api].is_refused, true) || !lock_or_turn_off())
-        return;
-    end_answers(&(struct scope){0, UINTPTR_MAX, api});
-    lock_release();
-}
-
-bool store_refuses(enum api api)
-{
-    return sessions[api].is_refused;
-}
-
 void store_end_device(enum api api, uint64_t device)
 {
-    if (!lock_or_turn_off())
+    if (!lock_take_or_turn_off())
         return;
     sessions[api].generation++;
-    end_answers(&(struct scope){0, UINTPTR_MAX, api, &device});
+    end_answers(&(struct selection){0, UINTPTR_MAX, api, &device});
     lock_release();
 }
 
@@ -261,6 +238,5 @@ void store_abandon(void)
     free_answers = NULL;
     answer_count = 0;
     for (enum api api = 0; api < API_COUNT; api++)
-        sessions[api] = (struct session){.generation = sessions[api].generation + 1,
-                                         .is_refused = sessions[api].is_refused};
+        sessions[api] = (struct session){.generation = sessions[api].generation + 1};
 }

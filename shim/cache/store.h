@@ -131,7 +131,7 @@ unsigned store_generation(enum api api);
  * an answer that was different. */
 bool store_keep(struct key key, const struct reading *reading);
 
-/* The scopes, from the widest. Each of these ends the answers in one, and no others. */
+/* Each of these ends some answers, and no others. */
 
 /* The real functions in this range. If their library is gone, the answers' memory is reused. */
 void store_end_library(uintptr_t start, uintptr_t end, bool is_gone);
@@ -140,10 +140,6 @@ void store_end_library(uintptr_t start, uintptr_t end, bool is_gone);
  * API is kept in between, nor anything that was asked for before the second. */
 void store_begin_change(enum api api, bool only_live);
 void store_finish_change(enum api api);
-
-/* Ends an API's answers, and keeps no more: a call that would end them can go unseen. */
-void store_refuse(enum api api);
-bool store_refuses(enum api api);
 
 void store_end_device(enum api api, uint64_t device);
 

@@ -9,6 +9,7 @@
 void __cxa_finalize(void *owner);
 
 static _Thread_local bool taking_back;
+static atomic_bool has_stale;
 
 static void stop_caching(void *unused)
 {
@@ -42,12 +43,16 @@ bool exit_watch(const void *real)
 void exit_unwatch(struct library *library)
 {
     uintptr_t owner = atomic_exchange(&library->exit_owner, 0);
-    if (owner)
+    if (owner) {
         library->stale_exit_owner = owner;
+        has_stale = true;
+    }
 }
 
 void exit_take_back_stale(void)
 {
+    if (likely(!has_stale) || !atomic_exchange(&has_stale, false))
+        return;
     for (struct library *library = libraries; library; library = library->next)
         take_back(atomic_exchange(&library->stale_exit_owner, 0));
 }

@@ -1,7 +1,7 @@
 /* Stops the cache at exit, before a vendor's library is torn down and starts to give errors. */
 #pragma once
 
-#include "unloads.h"
+#include "libraries.h"
 
 /* Call after a good answer from `real`. If it returns false, the answer must not be kept. */
 bool exit_watch(const void *real);

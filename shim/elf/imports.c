@@ -1,52 +1,134 @@
 #include "imports.h"
 
-#include "gnu_hash.h"
-#include "relocations.h"
+#include "symbols.h"
 
-/* A framework has a million relocations, and few imports. So those are looked at first. They come
- * before the symbols that are hashed, except in a program that takes a function's address, and
- * in a library that exports nothing. */
-static bool find_wanted(const struct object *object, bool (*is_wanted)(const char *name),
-                        uint32_t *first, uint32_t *last)
+#if defined(__x86_64__)
+#define RELOCATION(x86_64, aarch64) R_X86_64_##x86_64
+#elif defined(__aarch64__)
+#define RELOCATION(x86_64, aarch64) R_AARCH64_##aarch64
+#endif
+
+enum {
+    TO_CALL = RELOCATION(JUMP_SLOT, JUMP_SLOT),
+    TO_GOT = RELOCATION(GLOB_DAT, GLOB_DAT),
+    TO_DATA = RELOCATION(64, ABS64),
+    TO_COPY = RELOCATION(COPY, COPY),
+};
+
+/* An object's relocations, those of its data and those of its calls as one list. */
+struct relocations {
+    const ElfW(Rela) * data, *calls;
+    size_t data_count, count;
+    size_t first_named; /* most name no symbol, and the linker has put those first */
+    const ElfW(Sym) * symbols;
+    const char *names;
+};
+
+static struct relocations relocations_of(const struct object *object)
 {
-    const struct gnu_hash *gnu = object->position > 0 ? gnu_hash_of(object) : NULL;
-    gnu = gnu && gnu->first_symbol > 1 ? gnu : NULL;
-    const ElfW(Sym) *symbols = object_table(object, DT_SYMTAB);
-    const char *names = object_string(object, 0);
-    *first = gnu ? UINT32_MAX : 1;
-    *last = gnu ? 0 : UINT32_MAX;
-    for (uint32_t i = 1; gnu && i < gnu->first_symbol; i++)
-        if (is_wanted(names + symbols[i].st_name)) {
-            *first = i < *first ? i : *first;
-            *last = i;
-        }
-    return *first <= *last;
+    size_t data_count = object_number(object, DT_RELASZ) / sizeof(ElfW(Rela));
+    size_t call_count = object_number(object, DT_PLTRELSZ) / sizeof(ElfW(Rela));
+    return (struct relocations){object_table(object, DT_RELA),
+                                object_table(object, DT_JMPREL),
+                                data_count,
+                                data_count + call_count,
+                                object_number(object, DT_RELACOUNT),
+                                object_table(object, DT_SYMTAB),
+                                object_string(object, 0)};
 }
 
-bool imports_each(const struct object *object, bool (*is_wanted)(const char *name),
-                  bool (*visit)(const struct object *object, const struct import *import))
+static const ElfW(Rela) * relocation_at(const struct relocations *all, size_t at)
 {
+    return at < all->data_count ? &all->data[at] : &all->calls[at - all->data_count];
+}
+
+struct range {
     uint32_t first, last;
-    if (!find_wanted(object, is_wanted, &first, &last))
-        return true;
-    const ElfW(Sym) *symbols = object_table(object, DT_SYMTAB);
-    const char *names = object_string(object, 0);
+};
+
+/* A framework has a million relocations, and few imports. So the symbols are looked at first. */
+static struct range wanted_symbols(const struct object *object, const struct relocations *all,
+                                   const struct import_filter *filter)
+{
+    uint32_t end = symbols_undefined_end(object);
+    if (!end || symbols_may_include(object, filter->hashes, filter->hash_count))
+        return (struct range){1, UINT32_MAX};
+    struct range wanted = {UINT32_MAX, 0};
+    for (uint32_t i = 1; i < end; i++)
+        if (filter->wants(all->names + all->symbols[i].st_name))
+            wanted = (struct range){i < wanted.first ? i : wanted.first, i};
+    return wanted;
+}
+
+static struct import describe(const struct object *object, const struct relocations *all,
+                              const ElfW(Rela) * relocation)
+{
+    uint32_t index = ELF64_R_SYM(relocation->r_info), type = ELF64_R_TYPE(relocation->r_info);
+    const ElfW(Sym) *symbol = &all->symbols[index];
+    struct import import = {object, all->names + symbol->st_name, symbol_version(object, index),
+                            (void **)(object->bias + relocation->r_offset)};
+    __builtin_memcpy(&import.value, import.slot, sizeof import.value); /* it may be unaligned */
+    bool is_stub = object_segment(object, import.value) &&
+                   !(symbol->st_shndx != SHN_UNDEF &&
+                     (uintptr_t)import.value == object->bias + symbol->st_value);
+    import.form = type == TO_DATA  ? IMPORT_DATA
+                  : type == TO_GOT ? IMPORT_ADDRESS
+                  : is_stub        ? IMPORT_LAZY
+                                   : IMPORT_CALL;
+#ifdef __x86_64__
+    import.ticket = type == TO_CALL ? relocation - all->calls : 0;
+#else
+    import.ticket = (uintptr_t)import.slot;
+#endif
+    return import;
+}
+
+bool imports_each(const struct object *object, const struct import_filter *filter,
+                  import_visitor *visit, void *argument)
+{
     struct relocations all = relocations_of(object);
-    for (size_t at = all.first_named; at < all.count; at++) {
+    if (all.first_named >= all.count)
+        return true;
+    struct range wanted = wanted_symbols(object, &all, filter);
+    for (size_t at = all.first_named; wanted.first <= wanted.last && at < all.count; at++) {
         const ElfW(Rela) *relocation = relocation_at(&all, at);
         uint32_t index = ELF64_R_SYM(relocation->r_info), type = ELF64_R_TYPE(relocation->r_info);
-        if (index < first || index > last || symbols[index].st_shndx != SHN_UNDEF ||
-            (type != TO_CALL && type != TO_GOT && type != TO_DATA) || relocation->r_addend ||
-            !is_wanted(names + symbols[index].st_name))
+        if (index < wanted.first || index > wanted.last || relocation->r_addend ||
+            (type != TO_CALL && type != TO_GOT && type != TO_DATA) ||
+            !filter->wants(all.names + all.symbols[index].st_name))
             continue;
-        void **place = (void **)(object->bias + relocation->r_offset);
-        uintptr_t target;
-        __builtin_memcpy(&target, place, sizeof target); /* which may be in a packed struct */
-        struct import import = {names + symbols[index].st_name, symbol_version(object, index),
-                                place, type == TO_CALL,
-                                type != TO_CALL || target < object->start || target >= object->end};
-        if (target && !visit(object, &import))
+        struct import import = describe(object, &all, relocation);
+        if (import.value && !visit(&import, argument))
             return false;
     }
     return true;
+}
+
+static bool is_program(const struct object *object, void *unused)
+{
+    return true;
+}
+
+bool import_was_copied(const struct import *import)
+{
+    const struct object *object = import->object;
+    const ElfW(Phdr) *tls = object_header(object, PT_TLS);
+    uintptr_t offset = (uintptr_t)import->slot - object->bias;
+    struct object program;
+    if (import->form != IMPORT_DATA)
+        return false;
+    if (tls && offset - tls->p_vaddr < tls->p_filesz)
+        return true;
+    if (object->position == 0 || !object_find(is_program, NULL, &program))
+        return false;
+    struct relocations all = relocations_of(&program);
+    for (size_t at = all.first_named; at < all.data_count; at++) {
+        uint64_t info = all.data[at].r_info;
+        const char *name = all.names + all.symbols[ELF64_R_SYM(info)].st_name;
+        const ElfW(Sym) *source =
+            ELF64_R_TYPE(info) == TO_COPY ? symbol_named(object, name, UNVERSIONED) : NULL;
+        if (source && offset - source->st_value < source->st_size)
+            return true;
+    }
+    return false;
 }

@@ -1,8 +1,13 @@
 #include "objects.h"
 
 #include "base/lock.h"
+#include "list_lock.h"
 
 #include <string.h>
+
+unsigned our_position, initial_count;
+
+static _Thread_local unsigned own_walks;
 
 struct search {
     object_test *test;
@@ -39,8 +44,12 @@ static int visit(struct dl_phdr_info *info, size_t size, void *argument)
 
 static int iterate(int (*callback)(struct dl_phdr_info *, size_t, void *), void *argument)
 {
+    if (!own_walks && !list_lock_await())
+        return 0;
     fork_block();
+    own_walks++;
     int result = dl_iterate_phdr(callback, argument);
+    own_walks--;
     fork_unblock();
     return result;
 }
@@ -59,42 +68,54 @@ bool object_find(object_test *test, void *argument, struct object *found)
     return object_find_from(0, test, argument, found);
 }
 
-static int count_one(struct dl_phdr_info *info, size_t size, void *census)
+static int count_one(struct dl_phdr_info *info, size_t size, void *count)
 {
-    ((struct census *)census)->loads = info->dlpi_adds;
-    ((struct census *)census)->count++;
+    ++*(unsigned *)count;
     return 0;
 }
 
-struct census objects_count(void)
+unsigned objects_count(void)
 {
-    struct census census = {0};
-    iterate(count_one, &census);
-    return census;
+    unsigned count = 0;
+    iterate(count_one, &count);
+    return count;
 }
 
-static int read_loads(struct dl_phdr_info *info, size_t size, void *loads)
+struct look {
+    void (*function)(struct history history, void *argument);
+    void *argument;
+};
+
+static int show_history(struct dl_phdr_info *info, size_t size, void *argument)
 {
-    *(uint64_t *)loads = info->dlpi_adds;
+    const struct look *look = argument;
+    look->function((struct history){info->dlpi_adds, info->dlpi_subs}, look->argument);
     return 1;
 }
 
-uint64_t objects_loaded(void)
+bool objects_while_locked(void (*look)(struct history history, void *argument), void *argument)
 {
-    uint64_t loads = 0;
-    iterate(read_loads, &loads);
-    return loads;
+    return iterate(show_history, &(struct look){look, argument});
 }
 
-static int show_history(struct dl_phdr_info *info, size_t size, void *look)
+bool objects_are_locked_by_this_thread(void)
 {
-    ((void (*)(struct history))look)((struct history){info->dlpi_adds, info->dlpi_subs});
-    return 1;
+    return own_walks;
 }
 
-void objects_while_locked(void (*look)(struct history history))
+void objects_note_start(bool are_initial)
 {
-    iterate(show_history, look);
+    struct object ours;
+    our_position = object_at((void *)objects_note_start, &ours) ? ours.position : 0;
+    initial_count = are_initial ? objects_count() : 0;
+}
+
+const ElfW(Phdr) * object_header(const struct object *object, unsigned type)
+{
+    for (unsigned i = 0; i < object->segment_count; i++)
+        if (object->segments[i].p_type == type)
+            return &object->segments[i];
+    return NULL;
 }
 
 const ElfW(Phdr) * object_segment(const struct object *object, const void *address)
@@ -109,25 +130,14 @@ const ElfW(Phdr) * object_segment(const struct object *object, const void *addre
     return NULL;
 }
 
-static bool holds(const struct object *object, void *address)
+static bool contains(const struct object *object, void *address)
 {
     return object_segment(object, address);
 }
 
-bool object_has_data_at(const struct object *object, const void *address)
-{
-    const ElfW(Phdr) *segment = object_segment(object, address);
-    return segment && !(segment->p_flags & PF_X);
-}
-
-bool object_at_from(unsigned position, const void *address, struct object *found)
-{
-    return object_find_from(position, holds, (void *)address, found);
-}
-
 bool object_at(const void *address, struct object *found)
 {
-    return object_at_from(0, address, found);
+    return object_find(contains, (void *)address, found);
 }
 
 bool address_is_ours(const void *address)
@@ -136,38 +146,28 @@ bool address_is_ours(const void *address)
     return (uintptr_t)__ehdr_start <= (uintptr_t)address && (uintptr_t)address < (uintptr_t)_etext;
 }
 
-struct object our_object(void)
-{
-    extern HIDDEN const char __ehdr_start[];
-    const ElfW(Ehdr) *header = (const void *)__ehdr_start;
-    return (struct object){.bias = (uintptr_t)header,
-                           .segments = (const void *)(__ehdr_start + header->e_phoff),
-                           .segment_count = header->e_phnum,
-                           .dynamic = _DYNAMIC};
-}
-
-static const ElfW(Dyn) * entry(const struct object *object, ElfW(Sxword) tag, unsigned index)
+static const ElfW(Dyn) * entry(const struct object *object, ElfW(Sxword) tag)
 {
     for (const ElfW(Dyn) *at = object->dynamic; at->d_tag != DT_NULL; at++)
-        if (at->d_tag == tag && index-- == 0)
+        if (at->d_tag == tag)
             return at;
     return NULL;
 }
 
 size_t object_number(const struct object *object, ElfW(Sxword) tag)
 {
-    const ElfW(Dyn) *found = entry(object, tag, 0);
+    const ElfW(Dyn) *found = entry(object, tag);
     return found ? found->d_un.d_val : 0;
 }
 
 /* glibc relocates some of these entries in place, and leaves others. */
 const void *object_table(const struct object *object, ElfW(Sxword) tag)
 {
-    const ElfW(Dyn) *found = entry(object, tag, 0);
+    const ElfW(Dyn) *found = entry(object, tag);
     if (!found)
         return NULL;
     uintptr_t address = found->d_un.d_ptr;
-    return (const void *)(holds(object, (void *)address) ? address : address + object->bias);
+    return (const void *)(contains(object, (void *)address) ? address : address + object->bias);
 }
 
 const char *object_string(const struct object *object, size_t offset)
@@ -175,15 +175,9 @@ const char *object_string(const struct object *object, size_t offset)
     return (const char *)object_table(object, DT_STRTAB) + offset;
 }
 
-const char *object_need(const struct object *object, unsigned index)
-{
-    const ElfW(Dyn) *need = entry(object, DT_NEEDED, index);
-    return need ? object_string(object, need->d_un.d_val) : NULL;
-}
-
 bool object_answers_to(const struct object *object, const char *name)
 {
-    const ElfW(Dyn) *soname = entry(object, DT_SONAME, 0);
+    const ElfW(Dyn) *soname = entry(object, DT_SONAME);
     const char *slash = strrchr(object->path, '/');
     return strcmp(name, object->path) == 0 || (slash && strcmp(name, slash + 1) == 0) ||
            (soname && strcmp(name, object_string(object, soname->d_un.d_val)) == 0);

@@ -1,58 +1,68 @@
 #include "patch.h"
 
-#include "base/lock.h"
-
-#include <string.h>
+#include <errno.h>
+#include <linux/futex.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-/* The loader rounds both ends of the RELRO range down, so a last part of a page stays writable. */
-static bool is_relro(const struct object *object, uintptr_t page, uintptr_t page_size)
+struct pages {
+    uintptr_t start, end;
+};
+
+static uintptr_t page_of(uintptr_t address)
 {
-    for (unsigned i = 0; i < object->segment_count; i++) {
-        const ElfW(Phdr) *segment = &object->segments[i];
-        uintptr_t start = object->bias + segment->p_vaddr, end = start + segment->p_memsz;
-        if (segment->p_type == PT_GNU_RELRO && (start & -page_size) <= page &&
-            page < (end & -page_size))
-            return true;
-    }
-    return false;
+    return address & -getauxval(AT_PAGESZ);
 }
 
-static int protection_of(const ElfW(Phdr) * segment)
+/* The loader rounds both ends down, so a last part of a page stays writable. */
+static struct pages relro_of(const struct object *object)
 {
-    return (segment->p_flags & PF_R ? PROT_READ : 0) | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-           (segment->p_flags & PF_X ? PROT_EXEC : 0);
+    const ElfW(Phdr) *relro = object_header(object, PT_GNU_RELRO);
+    uintptr_t start = relro ? object->bias + relro->p_vaddr : 0;
+    return (struct pages){page_of(start), relro ? page_of(start + relro->p_memsz) : 0};
 }
 
-static bool patch_page(char *page, size_t page_size, int protection, char *place, const char *bytes,
-                       size_t size)
+/* Has the kernel OR a word of the page with 0, which changes nothing, and fails where a store would
+ * crash. It wakes nobody. Returns 0 or an errno. */
+static int try_writing(uintptr_t page)
 {
-    bool is_protected = !(protection & PROT_WRITE);
-    if (is_protected && mprotect(page, page_size, protection | PROT_WRITE) != 0)
+    int nobody = 0;
+    long result = syscall(SYS_futex, &nobody, FUTEX_WAKE_OP_PRIVATE, 0, NULL, page,
+                          FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, -1));
+    return result < 0 ? errno : 0;
+}
+
+bool object_is_sealed(const struct object *object)
+{
+    struct pages relro = relro_of(object);
+    return relro.start < relro.end && try_writing(page_of(relro.end - 1)) == EFAULT;
+}
+
+static int protection_by_loader(const struct object *object, void *slot)
+{
+    struct pages relro = relro_of(object);
+    if (relro.start <= (uintptr_t)slot && (uintptr_t)slot < relro.end)
+        return PROT_READ;
+    unsigned flags = object_segment(object, slot)->p_flags;
+    return PROT_READ | (flags & PF_W ? PROT_WRITE : 0) | (flags & PF_X ? PROT_EXEC : 0);
+}
+
+bool patch_slot(const struct object *object, void **slot, void *value)
+{
+    char *page = (char *)page_of((uintptr_t)slot);
+    size_t size = (char *)(slot + 1) - page;
+    if (size > getauxval(AT_PAGESZ)) /* in a packed struct, across two pages */
         return false;
-    memcpy(place, bytes, size);
+    /* Other rewriters of imports leave a page writable, and count on finding it so. */
+    int protection = protection_by_loader(object, slot);
+    bool is_protected = !(protection & PROT_WRITE) && try_writing((uintptr_t)page) != 0;
+    if (is_protected && mprotect(page, size, protection | PROT_WRITE) != 0)
+        return false;
+    atomic_thread_fence(memory_order_release); /* whoever calls the thunk sees its data */
+    __builtin_memcpy(slot, &value, sizeof value);
     if (is_protected)
-        mprotect(page, page_size, protection);
+        mprotect(page, size, protection);
     return true;
-}
-
-bool object_patch(const struct object *object, void *place, const void *bytes, size_t size)
-{
-    const ElfW(Phdr) *segment = object_segment(object, place);
-    uintptr_t page_size = getauxval(AT_PAGESZ);
-    /* The lock keeps a second writer from protecting the page under the first. */
-    bool is_locked = lock_take();
-    bool is_patched = segment;
-    for (size_t done = 0, part; is_patched && done < size; done += part) {
-        uintptr_t at = (uintptr_t)place + done, page = at & -page_size;
-        part = size - done < page + page_size - at ? size - done : page + page_size - at;
-        is_patched =
-            patch_page((char *)page, page_size,
-                       is_relro(object, page, page_size) ? PROT_READ : protection_of(segment),
-                       (char *)at, (const char *)bytes + done, part);
-    }
-    if (is_locked)
-        lock_release();
-    return is_patched;
 }

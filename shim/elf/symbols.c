@@ -1,12 +1,53 @@
-/* Finds symbols in a loaded object, by the loader's rules for versions. */
-#include "objects.h"
+#include "symbols.h"
 
-#include "gnu_hash.h"
+#include "common/names.h"
 
-#include <string.h>
 #include <sys/auxv.h>
 
 enum { OLDEST = VER_NDX_GLOBAL + 1, NOT_DEFAULT = 0x8000 }; /* in a symbol's version index */
+
+/* The layout of a DT_GNU_HASH table. */
+struct gnu_hash {
+    uint32_t bucket_count, first_symbol, bloom_size, bloom_shift;
+    uint64_t bloom[]; /* then the buckets, and then a hash for each symbol from the first on */
+};
+
+static const struct gnu_hash *gnu_hash_of(const struct object *object)
+{
+    const struct gnu_hash *table = object_table(object, DT_GNU_HASH);
+    return table && table->bucket_count ? table : NULL;
+}
+
+/* The first symbol whose name has this hash, or 0. `end` is set to the end of its bucket. The
+ * lowest bit of a stored hash is not the hash's: it marks the last symbol of a bucket. */
+static uint32_t first_with_hash(const struct gnu_hash *table, uint32_t hash, uint32_t *end)
+{
+    const uint32_t *buckets = (const void *)&table->bloom[table->bloom_size];
+    uint32_t first = 0;
+    *end = buckets[hash % table->bucket_count];
+    for (bool is_last = *end == 0; !is_last; ++*end) {
+        uint32_t stored = buckets[table->bucket_count + *end - table->first_symbol];
+        first = first ?: (stored | 1) == (hash | 1) ? *end : 0;
+        is_last = stored & 1;
+    }
+    return first;
+}
+
+uint32_t symbols_undefined_end(const struct object *object)
+{
+    const struct gnu_hash *table = gnu_hash_of(object);
+    return table && table->first_symbol > 1 && object->position > 0 ? table->first_symbol : 0;
+}
+
+bool symbols_may_include(const struct object *object, const uint32_t *hashes, size_t count)
+{
+    const struct gnu_hash *table = gnu_hash_of(object);
+    uint32_t end;
+    for (size_t i = 0; table && i < count; i++)
+        if (first_with_hash(table, hashes[i], &end))
+            return true;
+    return !table;
+}
 
 static const void *after(const void *record, size_t offset)
 {
@@ -38,7 +79,7 @@ const char *symbol_version(const struct object *object, uint32_t symbol)
     unsigned index = versions ? versions[symbol] & ~NOT_DEFAULT : 0;
     if (index < OLDEST)
         return UNVERSIONED;
-    return version_defined(object, index) ?: version_needed(object, index) ?: UNVERSIONED;
+    return version_defined(object, index) ?: version_needed(object, index);
 }
 
 enum match { NO_MATCH, FALLBACK, MATCH };
@@ -51,10 +92,10 @@ static enum match match_version(const struct object *object, uint32_t symbol, co
     if (!versions || versions[symbol] <= VER_NDX_GLOBAL)
         return MATCH;
     unsigned index = versions[symbol] & ~NOT_DEFAULT;
-    if (strcmp(version, UNVERSIONED) == 0)
+    if (!version)
         return index == OLDEST ? MATCH : index == versions[symbol] ? FALLBACK : NO_MATCH;
     const char *defined = version_defined(object, index);
-    return defined && strcmp(version, defined) == 0 ? MATCH : NO_MATCH;
+    return defined && names_are_equal(version, defined) ? MATCH : NO_MATCH;
 }
 
 /* The range of the symbol table in which the name may be: its bucket, or else all of it. */
@@ -66,13 +107,7 @@ static uint32_t candidates(const struct object *object, const char *name, uint32
         *end = sysv ? sysv[1] : 0;
         return 0;
     }
-    uint32_t hash = 5381;
-    for (; *name; name++)
-        hash = hash * 33 + (unsigned char)*name;
-    uint32_t first = *end = gnu_hash_buckets(gnu)[hash % gnu->bucket_count];
-    for (bool last = first == 0; !last; ++*end)
-        last = gnu_hash_of_symbol(gnu, *end) & 1;
-    return first;
+    return first_with_hash(gnu, name_hash(name), end) ?: *end;
 }
 
 const ElfW(Sym) * symbol_named(const struct object *object, const char *name, const char *version)
@@ -83,7 +118,7 @@ const ElfW(Sym) * symbol_named(const struct object *object, const char *name, co
     uint32_t end;
     for (uint32_t i = candidates(object, name, &end); i < end; i++) {
         if (symbols[i].st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbols[i].st_info) == STB_LOCAL ||
-            strcmp(name, names + symbols[i].st_name) != 0)
+            !names_are_equal(name, names + symbols[i].st_name))
             continue;
         enum match match = match_version(object, i, version);
         if (match > best_match) {
@@ -103,26 +138,65 @@ void *object_symbol(const struct object *object, const char *name, const char *v
     return address;
 }
 
-static bool binds_into(const struct object *object, ElfW(Sxword) tag, ElfW(Sxword) size_tag,
-                       const struct object *source, const struct object *rival)
+struct search {
+    const char *name, *version;
+    struct definitions found;
+};
+
+static bool count_definition(const struct object *object, void *argument)
 {
-    const ElfW(Sym) *symbols = object_table(object, DT_SYMTAB);
-    const ElfW(Rela) *relocations = object_table(object, tag);
-    size_t count = object_number(object, size_tag) / sizeof *relocations;
-    for (size_t i = 0; i < count; i++) {
-        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
-        void **slot = (void **)(object->bias + relocations[i].r_offset);
-        if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-            object_segment(source, *slot) &&
-            object_symbol(rival, object_string(object, symbol->st_name), UNVERSIONED))
-            return true;
-    }
+    struct search *search = argument;
+    if (address_is_ours((void *)object->start) ||
+        !symbol_named(object, search->name, search->version))
+        return false;
+    if (search->found.count++ == 0)
+        search->found.first = *object;
+    return search->found.count > 1;
+}
+
+struct definitions definitions_of(const char *name, const char *version)
+{
+    struct search search = {name, version};
+    object_find(count_definition, &search, NULL);
+    return search.found;
+}
+
+void *sole_definition(const char *name)
+{
+    struct definitions found = definitions_of(name, UNVERSIONED);
+    return found.count == 1 ? object_symbol(&found.first, name, UNVERSIONED) : NULL;
+}
+
+struct next_search {
+    const char *name;
+    bool is_past_us;
+};
+
+static bool defines_after_us(const struct object *object, void *argument)
+{
+    struct next_search *search = argument;
+    if (search->is_past_us)
+        return symbol_named(object, search->name, UNVERSIONED);
+    search->is_past_us = address_is_ours((void *)object->start);
     return false;
 }
 
-bool object_imports_from(const struct object *object, const struct object *source,
-                         const struct object *rival)
+void *definition_after_us(const char *name)
 {
-    return binds_into(object, DT_JMPREL, DT_PLTRELSZ, source, rival) ||
-           binds_into(object, DT_RELA, DT_RELASZ, source, rival);
+    struct object object;
+    return object_find(defines_after_us, &(struct next_search){name}, &object)
+               ? object_symbol(&object, name, UNVERSIONED)
+               : NULL;
+}
+
+void *symbol_beside(const void *address, const char *name)
+{
+    struct object object;
+    return object_at(address, &object) ? object_symbol(&object, name, UNVERSIONED) : NULL;
+}
+
+void *symbol_in(const char *library, const char *name)
+{
+    struct object object;
+    return object_named(library, &object) ? object_symbol(&object, name, UNVERSIONED) : NULL;
 }

@@ -2,11 +2,9 @@
 
 #include "base/lock.h"
 #include "cache/miss.h"
-#include "elf/loads.h"
-#include "elf/objects.h"
-#include "elf/unloads.h"
-#include "vendors/calls.h"
-#include "vendors/nvml.h"
+#include "elf/libraries.h"
+#include "elf/symbols.h"
+#include "handles.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,7 +18,7 @@ enum { UNKNOWN_ERROR = 999 };
 #define PATIENCE (30000 * (int64_t)MILLISECOND) /* a real nvmlInit can take seconds */
 #define FORK_PATIENCE (1000 * (int64_t)MILLISECOND)
 
-/* NVML's real session. Only the thread that has the turn changes it. */
+/* NVML's real session. Only the thread that has its lock changes it. */
 static struct {
     atomic_uintptr_t start, end; /* of the library */
     atomic_uint users;           /* as the program counts them */
@@ -30,40 +28,41 @@ static struct {
     atomic_bool has_handlers; /* for fork and exit; from then on, the library stays loaded */
     uint64_t opened_with;
     int64_t opened_ns;
-    unsigned cost_ns; /* of opening it */
+    unsigned cost_ns;           /* of opening it */
+    atomic_uint unseen_changes; /* NVML's, when the count of users was last known to be right */
     void *initialise, *shut_down;
 } session;
 
 static atomic_bool given_up; /* the count of users cannot be trusted, or the process is exiting */
 
 /* What each function does after a shutdown, and with an old handle. Most fail, but not all. */
-enum { UNTAUGHT, FAILS, DOES_NOT_FAIL };
+enum { UNLEARNED, FAILS, DOES_NOT_FAIL };
 static _Atomic uint8_t when_shut_down[FUNCTION_COUNT], with_old_handle[FUNCTION_COUNT];
 
-/* Threads take turns at opening and shutting, as they do inside NVML. This is not the library's
- * lock, because it is kept across real calls, and so the wait has a deadline. */
-static atomic_bool turn_is_taken;
-static _Thread_local bool has_turn;
-static int cancel_state; /* of the thread that has the turn */
+/* One thread at a time opens or shuts it, as inside NVML. This is not the library's lock, because
+ * it is kept across real calls, and so the wait has a deadline. */
+static atomic_bool session_is_locked;
+static _Thread_local bool has_lock;
+static int cancel_state; /* of the thread that has the lock */
 
-static bool take_turn(int64_t patience_ns)
+static bool lock_session(int64_t patience_ns)
 {
-    if (has_turn)
+    if (has_lock)
         return false;
-    for (int64_t deadline = 0; atomic_exchange(&turn_is_taken, true);)
+    for (int64_t deadline = 0; atomic_exchange(&session_is_locked, true);)
         if (!nap_until(deadline = deadline ?: now_ns() + patience_ns)) {
             given_up = true;
             return false;
         }
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    return has_turn = true;
+    return has_lock = true;
 }
 
-static void end_turn(void)
+static void unlock_session(void)
 {
     int state = cancel_state;
-    has_turn = false;
-    turn_is_taken = false;
+    has_lock = false;
+    session_is_locked = false;
     pthread_setcancelstate(state, &state);
 }
 
@@ -74,7 +73,7 @@ static void make_call_put_off(enum function function, void *real, word flags)
         return;
     int saved_errno = errno;
     bool was_muted = timing_mute(true);
-    call_observed(function, real, (word[ARGUMENT_LIMIT]){flags});
+    call_forwarded(function, real, (word[ARGUMENT_LIMIT]){flags});
     timing_mute(was_muted);
     errno = saved_errno;
 }
@@ -88,28 +87,47 @@ static void let_go(void)
     session.is_held = false;
 }
 
-void hold_give_up(void)
+static void lock_and_let_go(void)
 {
-    given_up = true;
-    if (session.is_held && take_turn(FORK_PATIENCE)) {
+    if (session.is_held && lock_session(FORK_PATIENCE)) {
         let_go();
-        end_turn();
+        unlock_session();
     }
 }
 
-static _Thread_local bool fork_has_turn;
+void hold_give_up(void)
+{
+    given_up = true;
+    lock_and_let_go();
+}
+
+/* Code that is not patched yet must find NVML shut down. A library that comes again is known: had
+ * it run unpatched the first time, NVML would no longer be held. */
+void hold_before_load(const char *path, int flags)
+{
+    enum { BITS = 6 };
+    static _Atomic uint64_t earlier[1 << BITS];
+    if (!settings.hold_nvml || flags & RTLD_NOLOAD)
+        return;
+    uint64_t hash = mix_text(1, path);
+    bool is_new = atomic_exchange(&earlier[spread(hash, BITS)], hash) != hash;
+    if (is_new && session.is_held && !object_named(path, NULL))
+        lock_and_let_go();
+}
+
+static _Thread_local bool fork_has_lock;
 
 static void before_fork(void)
 {
-    if ((fork_has_turn = take_turn(FORK_PATIENCE)))
+    if ((fork_has_lock = lock_session(FORK_PATIENCE)))
         let_go();
 }
 
 static void after_fork(void)
 {
-    if (fork_has_turn)
-        end_turn();
-    fork_has_turn = false;
+    if (fork_has_lock)
+        unlock_session();
+    fork_has_lock = false;
 }
 
 void hold_after_fork(void)
@@ -118,9 +136,9 @@ void hold_after_fork(void)
         return;
     session.is_barred = true; /* NVML's own thread is gone */
     session.is_resumed = false;
-    if (turn_is_taken && !has_turn) {
+    if (session_is_locked && !has_lock) {
         given_up = true;
-        turn_is_taken = false;
+        session_is_locked = false;
     }
 }
 
@@ -137,14 +155,32 @@ void hold_after_unload(uintptr_t start, uintptr_t end, bool is_gone)
     }
 }
 
+static bool count_is_right(void)
+{
+    return calls_are_seen(NVML) && session.unseen_changes == unseen.changes[NVML];
+}
+
+/* A call that went unseen may have opened NVML. If it is closed, as the count says, none did. */
+static void check_count(void *real)
+{
+    if (count_is_right())
+        return;
+    unsigned changes = unseen.changes[NVML], devices;
+    int saved_errno = errno;
+    int (*count_devices)(unsigned *) = symbol_beside(real, "nvmlDeviceGetCount_v2");
+    if (!count_devices || count_devices(&devices) == UNINITIALIZED)
+        session.unseen_changes = changes;
+    errno = saved_errno;
+}
+
 static bool may_hold(enum function function)
 {
-    return !session.is_barred && !given_up && !may_go_unseen(NVML) && miss_admits(function) &&
+    return !session.is_barred && !given_up && count_is_right() && miss_admits(function) &&
            now_ns() - session.opened_ns < LONGEST_SESSION;
 }
 
 /* These are registered after NVML's own handlers, and so run before them. That may wait for a fork,
- * and so is not done in a turn. */
+ * and so is not done under the lock. */
 static void add_handlers(void)
 {
     static atomic_bool tried;
@@ -158,15 +194,15 @@ static void add_handlers(void)
 
 /* go-nvml closes the library after each session, so it is kept loaded. Only at a dlclose is that
  * harmless, since it too takes the loader's lock and clears dlerror. */
-void hold_before_close(void)
+void hold_before_close(void *(*real_dlopen)(const char *path, int flags))
 {
     static atomic_bool is_pinned;
     if (!settings.hold_nvml || !session.has_handlers || is_pinned)
         return;
     struct object nvml;
     int saved_errno = errno;
-    void *(*open)(const char *, int) = next_dlopen();
-    if (!object_at((void *)session.start, &nvml) || !open(nvml.path, RTLD_LAZY | RTLD_NOLOAD))
+    if (!object_at((void *)session.start, &nvml) ||
+        !real_dlopen(nvml.path, RTLD_LAZY | RTLD_NOLOAD))
         hold_give_up();
     is_pinned = true;
     errno = saved_errno;
@@ -202,9 +238,12 @@ static int initialise(enum function function, void *real, const word *arguments,
                                                        : 0;
     if (session.is_held && (with != session.opened_with || !may_hold(function)))
         let_go();
+    if (!session.is_held && session.users == 0)
+        check_count(real);
     int64_t now = now_ns();
-    int status = session.is_held ? call_foreseen(function, real, arguments, 0, session.cost_ns)
-                                 : pass_on(function, real, arguments);
+    int status = session.is_held
+                     ? call_with_known_status(function, real, arguments, 0, session.cost_ns)
+                     : pass_on(function, real, arguments);
     if (status != 0)
         return status;
     if (!session.is_held && session.users == 0)
@@ -223,8 +262,12 @@ static int initialise(enum function function, void *real, const word *arguments,
 static int call_while_held(enum function function, void *real, const word *arguments,
                            dispatcher *pass_on)
 {
+    if (!count_is_right()) {
+        let_go();
+        return pass_on(function, real, arguments);
+    }
     if (when_shut_down[function] == FAILS && miss_admits(function))
-        return call_foreseen(function, real, arguments, UNINITIALIZED, 0);
+        return call_with_known_status(function, real, arguments, UNINITIALIZED, 0);
     if (when_shut_down[function] != DOES_NOT_FAIL)
         let_go();
     int status = pass_on(function, real, arguments);
@@ -236,7 +279,7 @@ static int call_while_held(enum function function, void *real, const word *argum
 static int shut_down(void *real, const word *arguments, dispatcher *pass_on)
 {
     bool holds = session.users == 1 && session.has_handlers && may_hold(FN_nvmlShutdown);
-    int status = holds ? call_foreseen(FN_nvmlShutdown, real, arguments, 0, 0)
+    int status = holds ? call_with_known_status(FN_nvmlShutdown, real, arguments, 0, 0)
                        : pass_on(FN_nvmlShutdown, real, arguments);
     if (status != 0 || session.users == 0)
         return status;
@@ -270,18 +313,18 @@ static int call_in_session(enum function function, void *real, const word *argum
 {
     unsigned flags = function_rows[function].flags;
     bool is_old = nvml_handles_are_expired(function, arguments);
-    bool can_restart = is_old && has_turn && session.is_resumed;
+    bool can_restart = is_old && has_lock && session.is_resumed;
     if (is_old && (with_old_handle[function] == FAILS ||
-                   (with_old_handle[function] == UNTAUGHT && !can_restart)))
-        return call_foreseen(function, real, arguments, /* a shutdown may have just come */
-                             session.is_held ? UNINITIALIZED : INVALID_ARGUMENT, 0);
+                   (with_old_handle[function] == UNLEARNED && !can_restart)))
+        return call_with_known_status(function, real, arguments, /* a shutdown may have just come */
+                                      session.is_held ? UNINITIALIZED : INVALID_ARGUMENT, 0);
     /* An old handle can leave the real session unable to give out a new one. */
     if (is_old || flags & (ENDS_ANYTHING | BARS_HOLD))
         session.is_barred = true;
     /* A session's first handle takes as long as its start. */
     bool is_spared = flags & GIVES_HANDLE && settings.mode == MODE_PROFILE && nvml_has_expired();
     int status = can_restart ? restart_and_call(function, real, arguments, pass_on)
-                 : is_spared ? call_foreseen(function, real, arguments, 0, 0)
+                 : is_spared ? call_with_known_status(function, real, arguments, 0, 0)
                              : pass_on(function, real, arguments);
     if (status == GPU_IS_LOST || status == RESET_REQUIRED || status == UNKNOWN_ERROR)
         session.is_barred = true;
@@ -297,9 +340,9 @@ static int call_in_session(enum function function, void *real, const word *argum
 int hold_call(enum function function, void *real, const word *arguments, dispatcher *pass_on)
 {
     bool is_init = function_rows[function].flags & INITIALISES;
-    if (!process_started() || (fork_has_turn && (is_init || function == FN_nvmlShutdown)))
+    if (!process_started() || (fork_has_lock && (is_init || function == FN_nvmlShutdown)))
         given_up = true; /* this call is not counted */
-    if (has_turn)        /* from inside the real nvmlInit, or from a fork handler */
+    if (has_lock)        /* from inside the real nvmlInit, or from a fork handler */
         return pass_on(function, real, arguments);
     if ((session.users || session.is_held) && !is_in_library(real)) {
         hold_give_up(); /* a second NVML, or an interposer that has only some of the functions */
@@ -310,13 +353,13 @@ int hold_call(enum function function, void *real, const word *arguments, dispatc
     if (!is_init && function != FN_nvmlShutdown && !session.is_held && !session.is_resumed)
         return call_in_session(function, real, arguments, pass_on);
 
-    if (!take_turn(PATIENCE))
+    if (!lock_session(PATIENCE))
         return pass_on(function, real, arguments);
     int status = is_init           ? initialise(function, real, arguments, pass_on)
                  : session.is_held ? call_while_held(function, real, arguments, pass_on)
                  : function == FN_nvmlShutdown
                      ? shut_down(real, arguments, pass_on)
                      : call_in_session(function, real, arguments, pass_on);
-    end_turn();
+    unlock_session();
     return status;
 }

@@ -1,131 +1,121 @@
-#include "entry.h"
-
-#include "cache/miss.h"
-#include "elf/loads.h"
-#include "guards.h"
+/* Where a thunk's call goes unless it jumps straight to a hook. */
+#include "cache/unseen.h"
+#include "elf/symbols.h"
 #include "hold/hold.h"
-#include "snapshot/snapshot.h"
+#include "loader_calls.h"
+#include "loads.h"
+#include "redirect.h"
 #include "start.h"
 #include "vendors/calls.h"
 
-struct binding export_bindings[VERSION_SLOTS][FUNCTION_COUNT];
-
-static hook *hook_of(enum function function)
-{
-#define HOOK_OF_CACHE(name, its_hook) \
-    case FN_##name:                   \
-        return its_hook;
-#define HOOK_OF_HOOK HOOK_OF_CACHE
-#define HOOK_OF_FORWARD(...)
-#define HOOK_OF_WATCH(...)
-    switch (function) { // NOLINTBEGIN(bugprone-branch-clone): functions may share a hook
-#define ROW(kind, name, its_hook, ...) HOOK_OF_##kind(name, its_hook)
-#include "api/functions.def"
-    default: // NOLINTEND(bugprone-branch-clone)
-        return NULL;
-    }
-}
-
-static const char *version_of(enum api api, unsigned slot)
-{
-#define VERSION_IF(its_slot, version, its_api)  \
-    if (api == (its_api) && slot == (its_slot)) \
-        return version;
-    CUDA_RUNTIME_VERSIONS(VERSION_IF, CUDA_RUNTIME)
-    OPENCL_VERSIONS(VERSION_IF, OPENCL)
-    return UNVERSIONED;
-}
+#include <errno.h>
 
 static int dispatch(enum function function, void *real, const word *with)
 {
     hook *its_hook = hook_of(function);
     return its_hook ? its_hook(with[0], with[1], with[2], with[3], with[4], real)
-                    : call_observed(function, real, with);
+                    : call_forwarded(function, real, with);
 }
 
-/* Then a call must not jump straight to its hook, or to the real function. */
-INLINE bool needs_care(enum function function)
+static bool has_optional_part(enum function function)
 {
     return hold_sees(function) || snapshot_sees(function);
 }
 
-INLINE int enter(enum function function, void *real, const word *with)
+static int call_optional_part(enum function function, void *real, const word *arguments,
+                              dispatcher *pass_on)
 {
-    if (likely(function_rows[function].flags & ONLY_TIMED && !needs_care(function)))
-        return call_timed(function, real, with);
-    if (snapshot_sees(function))
-        return snapshot_call(function, real, with, dispatch, guard_all_objects);
-    return hold_sees(function) ? hold_call(function, real, with, dispatch)
-                               : dispatch(function, real, with);
+    return hold_sees(function) ? hold_call(function, real, arguments, pass_on)
+                               : snapshot_call(function, real, arguments, pass_on, loads_guard_all);
 }
 
-int enter_by_export(struct binding *binding, const word *arguments, const void *caller)
+/* The first call of a lazy import goes through its PLT stub. So the loader chooses the function,
+ * keeps its library loaded, and fails if it would have. It also overwrites the slot, and until that
+ * is patched again, other threads' calls go unseen. */
+static _Thread_local const struct thunk *lazy_thunk;
+
+static int call_stub(word a, word b, word c, word d, word e, word f, word g, word h)
 {
-    /* An export whose own binding stays empty always comes here. */
-    static struct binding careful_bindings[VERSION_SLOTS * FUNCTION_COUNT];
-    unsigned index = ((uintptr_t)binding - (uintptr_t)export_bindings) / sizeof *binding;
-    enum function function = index % FUNCTION_COUNT;
-    enum api api = function_rows[function].api;
-    start();
-    if (needs_care(function))
-        binding = &careful_bindings[index];
-    void *real = binding_find(binding, caller, function_name(function),
-                              version_of(api, index / FUNCTION_COUNT), NULL);
-    return real ? enter(function, real, arguments) : status_when_absent(api);
+    return call_plt_stub((word[]){a, b, c, d, e, f, g, h}, lazy_thunk->real, lazy_thunk->ticket);
 }
 
-NOINLINE int enter_thunk_with_care(struct thunk *thunk, const word *arguments)
+static void patch_again(enum function function, void **slot)
 {
-    start();
-    if (unlikely(settings.snapshot) && !needs_care(thunk->function) && hook_of(thunk->function))
-        thunk_retarget(thunk, hook_of(thunk->function));
-    return enter(thunk->function, load_relaxed(&thunk->real), arguments);
+    int saved_errno = errno;
+    void *bound = __atomic_load_n(slot, __ATOMIC_RELAXED);
+    void *stand_in = stand_in_for(function, function_name(function), bound);
+    if (stand_in)
+        __atomic_compare_exchange_n(slot, &bound, stand_in, false, __ATOMIC_RELEASE,
+                                    __ATOMIC_RELAXED);
+    else
+        kind_passes_by(function);
+    errno = saved_errno;
 }
 
-int enter_by_thunk(struct thunk *thunk, const word *arguments)
+/* An answer cannot be kept yet, because its key has the real function. */
+static int dispatch_by_stub(enum function function, void *unused, const word *arguments)
 {
-    /* Mode profile uses no snapshot. */
-    if (likely(process_profiles() && !settings.hold_nvml &&
-               function_rows[thunk->function].flags & ONLY_TIMED))
-        return call_timed(thunk->function, load_relaxed(&thunk->real), arguments);
-    return enter_thunk_with_care(thunk, arguments);
+    unsigned apis = kind_affects(function);
+    FOR_EACH_API(api, apis)
+    unseen_begin(api);
+    int status = function_rows[function].flags & ANSWERED
+                     ? call_forwarded(function, call_stub, arguments)
+                     : dispatch(function, call_stub, arguments);
+    patch_again(function, lazy_thunk->slot);
+    FOR_EACH_API(api, apis)
+    unseen_end(api, true);
+    return status;
 }
 
-bool lookup_is_intercepted(enum function function)
+NOINLINE int call_lazy_import(const struct thunk *thunk, const word *arguments)
 {
+    enum function function = thunk->kind;
+    const struct thunk *outer = lazy_thunk;
+    lazy_thunk = thunk;
+    /* The optional parts must know the library, and stand aside if that could be one of several. */
+    int status =
+        has_optional_part(function)
+            ? call_optional_part(function, sole_definition(function_name(function)) ?: call_stub,
+                                 arguments, dispatch_by_stub)
+            : dispatch_by_stub(function, NULL, arguments);
+    lazy_thunk = outer;
+    return status;
+}
+
+NOINLINE int call_row(struct thunk *thunk, const word *arguments)
+{
+    enum function function = thunk->kind;
+    void *real = load_relaxed(&thunk->real);
     bool is_started = start();
-    bool is_needed = function_rows[function].flags & (OPENS_SESSION | ENDS_ANYTHING) ||
-                     hook_of(function) || hold_sees(function) ||
-                     (snapshot_sees(function) && (!is_started || snapshot_sees_lookups()));
-    if (!is_started) /* too early to know, and a thunk forwards if it must */
-        return is_needed;
-    /* A bad setting needs a query in order to be reported. */
-    return (settings.mode != MODE_OFF || *settings_complaint) && (is_needed || record_wanted);
+    if (unlikely(thunk->slot))
+        return call_lazy_import(thunk, arguments);
+    if (unlikely(has_optional_part(function)))
+        return call_optional_part(function, real, arguments, dispatch);
+    if (hook_of(function) && is_started)
+        thunk_retarget(thunk, hook_of(function));
+    else if (is_started && kind_is_idle(function))
+        thunk_retarget(thunk, thunk_forward);
+    else if (is_started)
+        store_relaxed(&thunk->is_plain, true);
+    return dispatch(function, real, arguments);
 }
 
-void lookup_passes_by(enum function function)
+static struct route call_guarded(struct thunk *thunk, word *arguments)
 {
-    const struct row *row = &function_rows[function];
-    calls_go_unseen(function);
-    if (row->flags & (ENDS_SESSION | ENDS_LIVE))
-        store_refuse(row->api);
-    if (row->api == NVML)
-        hold_give_up();
-    if (row->api == CUDA_DRIVER)
-        snapshot_end();
+    bool is_needed = true;
+    int error = snapshot_enter_guard(thunk->kind - KIND_GUARD, arguments, &is_needed);
+    if (!is_needed)
+        thunk_retarget(thunk, thunk_forward);
+    return (struct route){error ? NULL : thunk->real, error};
 }
 
-void *lookup_result(enum function function, void *real)
+struct route enter(struct thunk *thunk, word *arguments, const void *caller)
 {
-    if (address_is_ours(real))
-        return real;
-    void *target = needs_care(function) ? NULL : hook_of(function);
-    struct thunk *thunk = thunk_for(function, real, target ?: (void *)thunk_without_hook);
-    if (thunk)
-        return code_of_thunk(thunk);
-    lookup_passes_by(function);
-    /* Answers that those calls could end must not be used. */
-    if (function_rows[function].flags & ENDS_ANYTHING)
-        slow_reasons |= SLOW_OFF;
-    return real;
+    if (load_relaxed(&thunk->is_plain))
+        return (struct route){
+            .result = call_forwarded(thunk->kind, load_relaxed(&thunk->real), arguments)};
+    if (kind_is_row(thunk->kind))
+        return (struct route){.result = call_row(thunk, arguments)};
+    return kind_is_guard(thunk->kind) ? call_guarded(thunk, arguments)
+                                      : route_loader_call(thunk, arguments, caller);
 }

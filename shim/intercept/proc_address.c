@@ -1,6 +1,6 @@
 /* cuGetProcAddress, through which every runtime reaches the driver. */
-#include "base/sanitizer.h"
-#include "entry.h"
+#include "elf/symbols.h"
+#include "loader_calls.h"
 #include "vendors/calls.h"
 
 #include <string.h>
@@ -13,10 +13,7 @@ static enum function function_with_suffix(const char *name, const char *suffix)
     if (strlen(name) + strlen(suffix) >= sizeof symbol)
         return FUNCTION_COUNT;
     stpcpy(stpcpy(symbol, name), suffix);
-    sanitizer_pause();
-    enum function function = function_named(symbol);
-    sanitizer_resume();
-    return function;
+    return function_named(symbol);
 }
 
 /* The name, the version and the flags that were asked for choose the ABI. The driver gives the
@@ -43,15 +40,15 @@ static int look_up(enum function own, void *real, const word *arguments)
 {
     const char *name = (const char *)arguments[0];
     void **out = (void **)arguments[1];
-    int status = call_observed(own, real, arguments);
+    int status = call_forwarded(own, real, arguments);
     if (status != 0 || !name || !out || !*out)
         return status;
-    enum function function = function_named(name);
-    if (function == FUNCTION_COUNT || !lookup_is_intercepted(function))
+    unsigned function = kind_wanted(name);
+    if (!kind_is_row(function))
         return status;
     enum function found = function_found(function, *out, (int)arguments[2]);
     if (found != FUNCTION_COUNT)
-        *out = lookup_result(found, *out);
+        *out = lookup_result(found, function_name(found), *out);
     else
         lookup_passes_by(function);
     return status;

@@ -4,11 +4,14 @@
 #include "base/memory.h"
 #include "cache/miss.h"
 #include "cache/single_flight.h"
-#include "elf/loads.h"
-#include "elf/unloads.h"
+#include "elf/libraries.h"
+#include "elf/list_lock.h"
+#include "elf/symbols.h"
 #include "hold/hold.h"
-#include "profile/record.h"
+#include "loads.h"
+#include "profile/profile.h"
 #include "snapshot/snapshot.h"
+#include "thunks.h"
 #include "vendors/current_device.h"
 #include "vendors/pointer_rules.h"
 
@@ -16,6 +19,7 @@
 #include <unistd.h>
 
 static atomic_bool loaded, starting;
+static void (*_Atomic next_gmon_start)(void);
 
 /* The pause covers other libraries' fork handlers, which may run before ours. */
 static void before_fork(void)
@@ -34,14 +38,15 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     lock_after_fork(true);
+    list_lock_after_fork();
     memory_abandon();
     store_abandon();
-    turns_abandon();
+    flights_abandon();
     current_device_forget();
-    lessons_end(0, UINTPTR_MAX);
+    pointer_rules_end(0, UINTPTR_MAX);
     hold_after_fork();
     snapshot_after_fork();
-    record_abandon();
+    profile_after_fork();
     process_after_fork();
     process_resume();
 }
@@ -49,62 +54,40 @@ static void after_fork_in_child(void)
 static void after_unload(const struct library *library, bool is_gone)
 {
     store_end_library(library->start, library->end, is_gone);
-    lessons_end(library->start, library->end);
+    pointer_rules_end(library->start, library->end);
     hold_after_unload(library->start, library->end, is_gone);
-    if (is_gone)
-        snapshot_after_unload(library->start, library->end);
     if (library->tells_current_device)
         current_device_forget();
+    if (is_gone) {
+        snapshot_after_unload(library->start, library->end);
+        thunks_release(library->start, library->end);
+    }
 }
 
-static void turn_off(void)
+/* If two files of this library are preloaded, the first does the work. */
+static bool is_second_copy(void)
 {
-    settings.mode = MODE_OFF;
-    settings.hold_nvml = false;
-    slow_reasons |= SLOW_OFF;
+    struct object first;
+    return object_named("libpropcache.so", &first) && first.position < our_position;
 }
 
-/* Most processes have no setting. This test needs neither getenv nor the names, and so it spares
- * their start the page faults for those. */
-static bool may_have_settings(void)
+/* Returns whether the library is on. */
+static bool read_settings(void)
 {
-    for (char **at = environ; at && *at; at++)
-        if ((*at)[0] == 'P' && (*at)[1] == 'R' && (*at)[2] == 'O' && (*at)[3] == 'P')
-            return true;
-    return false;
-}
-
-static void read_settings(void)
-{
-    /* This is musl. Its loader hides the versioned exports, so linked calls would go unseen. */
-    if (!__register_atfork) {
-        turn_off();
-        return;
-    }
-    bool are_good = true;
-    settings = DEFAULT_SETTINGS;
-    if (may_have_settings()) {
-        are_good =
-            settings_from_environment(&settings, settings_complaint, sizeof settings_complaint);
-        record_note_run(are_good);
-    }
-    /* In every mode: forwarding needs the real functions, and finding those takes locks too. */
-    bool can_fork =
-        __register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL) == 0;
-    if (!are_good || settings.mode == MODE_OFF || !can_fork) {
-        turn_off();
-        return;
-    }
+    /* This is musl, whose programs run as they would without the library. */
+    if (!__register_atfork || is_second_copy())
+        return false;
+    bool are_good =
+        settings_from_environment(&settings, settings_complaint, sizeof settings_complaint);
+    profile_note_run(are_good);
+    if (are_good && settings.mode == MODE_OFF)
+        return false;
+    /* A bad setting is reported by the first query, so the ways in are needed all the same. */
+    if (__register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL) != 0)
+        *settings_complaint = are_good = false;
+    list_lock_find();
     unloads_listener = after_unload;
-    if (settings.stats == STATS_UNSET)
-        settings.stats = settings.mode != MODE_CACHE && !settings.record ? STATS_ON : STATS_OFF;
-    record_wanted = settings.record || settings.stats == STATS_ON;
-    if (record_wanted)
-        record_prepare();
-    if (record_wanted || settings.mode != MODE_CACHE)
-        slow_reasons |= settings.mode == MODE_PROFILE ? SLOW_OBSERVING : SLOW_RECORDING;
-    if (settings.snapshot)
-        snapshot_prepare();
+    return are_good;
 }
 
 bool start_now(void)
@@ -113,35 +96,44 @@ bool start_now(void)
     if ((!environ && !loaded) || atomic_exchange(&starting, true))
         return false;
     int saved_errno = errno;
-    read_settings();
+    objects_note_start(!loads_came_before_start());
+    next_gmon_start = definition_after_us("__gmon_start__");
+    if (read_settings()) {
+        profile_prepare();
+        snapshot_prepare();
+    } else {
+        settings = (struct settings){.mode = MODE_OFF};
+        slow_reasons |= SLOW_OFF;
+    }
     slow_reasons &= ~SLOW_UNSTARTED;
+    if (settings.mode != MODE_OFF || *settings_complaint)
+        loads_start();
     errno = saved_errno;
     return true;
 }
 
-/* The new library may lie where one was that a dlclose took away unseen. */
-void start_library(void)
+/* The start files give every object an _init that calls this, if anyone defines it, between the
+ * object's relocation and its constructors. It is meant for gprof. */
+EXPORTED void __gmon_start__(void)
 {
-    loads_announced++;
-    if (libraries)
-        notice_unloads();
+    if (start())
+        loads_announce(__builtin_return_address(0));
+    void (*next)(void) = next_gmon_start;
+    if (next)
+        next();
 }
 
-/* Early, because programs clear their environment and change directory. */
 __attribute__((constructor)) static void on_load(void)
 {
     loaded = true;
-    if (start() && record_wanted)
-        record_load_unwinder();
+    if (start())
+        profile_load_unwinder();
 }
 
-/* A library that was first asked from a constructor is torn down among the destructors.
- * As at the start, the settings are tested here, so that unused layers' code is not paged in. */
+/* A library that was first asked from a constructor is torn down among the destructors. */
 __attribute__((destructor)) static void on_exit_of_process(void)
 {
     slow_reasons |= SLOW_OFF;
-    if (settings.snapshot)
-        snapshot_at_exit();
-    if (record_wanted)
-        record_finish();
+    snapshot_at_exit();
+    profile_at_exit();
 }

@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/sanitizer.h"
+#include "devices.h"
 #include "life.h"
 
 #include <errno.h>
@@ -31,30 +32,31 @@ static uint32_t thread_number(const void *thread_identity)
     return thread ? thread->number : 0;
 }
 
-static struct counter *add(struct counter_id id, const struct subject *subject, bool nested,
-                           int device)
+static struct counter *add(struct counter_id id, enum function function, int device)
 {
     struct counter *counter = counter_find(id);
     if (counter)
         return counter;
     if (record->is_full)
         return &counters->other;
-    unsigned flags = function_rows[subject->function].flags;
+    unsigned flags = function_rows[function].flags;
     flags |= settings.hold_nvml && flags & HOLD_SPARES ? ANSWERED : 0;
     flags |= settings.snapshot && settings.mode != MODE_PROFILE &&
-                     (flags & STORED || subject->function == FN_cuInit)
+                     (flags & STORED || function == FN_cuInit)
                  ? ANSWERED
                  : 0;
     struct attribute_label label = {0};
-    if (subject->key)
-        label = attribute_label(subject->key->names, subject->attribute);
-    struct record_totals first = {
-        .function = entries_intern(record, function_name(subject->function)),
-        .attribute = entries_intern(record, label.text),
-        .device = device,
-        .flags = (flags & ANSWERED ? QUERY_CACHEABLE : 0) | (nested ? QUERY_NESTED : 0) |
-                 (flags & INITIALISES ? QUERY_INITIALISES : 0),
-        .thread = thread_number(id.thread)};
+    const struct row *row = &function_rows[function];
+    unsigned selector = first_with_role(row, IS_SELECTOR);
+    if (selector < PARAMETER_LIMIT)
+        label = attribute_label(row->parameters[selector].names, id.query >> 32);
+    struct record_totals first = {.function = entries_intern(record, function_name(function)),
+                                  .attribute = entries_intern(record, label.text),
+                                  .device = device,
+                                  .flags = (flags & ANSWERED ? QUERY_CACHEABLE : 0) |
+                                           (id.query & 1 ? QUERY_NESTED : 0) |
+                                           (flags & INITIALISES ? QUERY_INITIALISES : 0),
+                                  .thread = thread_number(id.thread)};
     struct record_totals *totals = entries_add(record, ENTRY_TOTALS, &first, sizeof first);
     if (!totals || !(counter = memory_take(sizeof *counter)))
         return &counters->other;
@@ -80,9 +82,9 @@ static bool open_counters(void)
     return table;
 }
 
-struct counter *counter_for(const void *thread, const struct subject *subject, bool nested)
+struct counter *counter_for(struct counter_id id, const void *real)
 {
-    struct counter_id id = counter_id(thread, subject, nested);
+    enum function function = (uint32_t)id.query >> 1;
     bool is_open = counters;
     struct counter *counter = counter_find(id);
     if (!counter && is_open && load_relaxed(&record->counts[ENTRY_TOTALS]) >= PRIVATE_TOTALS) {
@@ -94,11 +96,10 @@ struct counter *counter_for(const void *thread, const struct subject *subject, b
 
     int saved_errno = errno;
     /* This may call the vendor, and so is not under the lock. */
-    int device =
-        subject->number_of_handle ? subject->number_of_handle(subject) : (int)subject->device;
+    int device = device_number(function, real, id.device);
     if (lock_take()) {
         sanitizer_pause();
-        counter = open_counters() ? add(id, subject, nested, device) : NULL;
+        counter = open_counters() ? add(id, function, device) : NULL;
         sanitizer_resume();
         lock_release();
     }

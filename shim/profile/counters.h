@@ -3,20 +3,10 @@
 
 #include "entries.h"
 
-/* What a call asks about. */
-struct subject {
-    enum function function;
-    unsigned attribute;
-    void *real;
-    uint64_t device;             /* a number, a handle, or all ones for none */
-    const struct parameter *key; /* which names the attribute; NULL if there is none */
-    int (*number_of_handle)(const struct subject *subject); /* NULL if it is no handle */
-};
-
 struct counter_id {
     const void *thread; /* NULL if threads share the counter */
-    uint64_t device;
-    uint64_t query; /* the function, the attribute, and whether the call is nested */
+    uint64_t device;    /* a number, a handle, or all ones for none */
+    uint64_t query;     /* the function, the attribute, and whether the call is nested */
 };
 
 /* The times of the latest timed calls. */
@@ -25,7 +15,7 @@ struct recent {
     uint32_t ns[2];
 };
 
-/* All that untimed_begin and untimed_end read is in the first cache line. */
+/* All that a call needs that is not timed is in the first cache line. */
 struct counter {
     struct counter_id id;
     struct record_totals *totals;
@@ -33,11 +23,10 @@ struct counter {
     /* The sampler's state, which a shared counter does not use. */
     uint64_t untimed_left;   /* how many of the next calls need not be timed */
     struct recent recent[2]; /* of other calls, and of those that the cache can answer */
-    uint64_t next_sample;    /* the totals's count at which a stack is due */
-    uint64_t sampled_count, sampled_ns,
-        sampled_saved_ns;    /* the totals's totals at the last stack */
-    uint64_t timed_count;    /* its count at the last timed call, */
-    int64_t timed_at_ns;     /* and when that ended */
+    uint64_t next_sample;    /* the count at which a stack is due */
+    uint64_t sampled_count, sampled_ns, sampled_saved_ns; /* the totals at the last stack */
+    uint64_t timed_count;                                 /* the count at the last timed call, */
+    int64_t timed_at_ns;                                  /* and when that ended */
     int64_t loop_started_ns; /* as in the totals, but by the monotonic clock */
 
     struct record *record; /* which a fork inside the real call leaves behind */
@@ -56,11 +45,9 @@ extern HIDDEN struct counters {
     struct counter *_Atomic index[1 << COUNTER_BITS];
 } * _Atomic counters;
 
-INLINE struct counter_id counter_id(const void *thread, const struct subject *subject, bool nested)
+INLINE uint64_t counter_query(enum function function, unsigned attribute, bool nested)
 {
-    return (struct counter_id){thread, subject->device,
-                               (uint64_t)subject->attribute << 32 | subject->function << 1 |
-                                   nested};
+    return (uint64_t)attribute << 32 | function << 1 | nested;
 }
 
 INLINE enum function counter_function(const struct counter *counter)
@@ -76,7 +63,7 @@ INLINE struct counter *_Atomic *counter_bucket(struct counters *table, struct co
 
 INLINE struct counter *counter_find(struct counter_id id)
 {
-    /* Both loads pair with stores in counter.c, which come after what they point to is filled in.
+    /* Both loads pair with stores in counters.c, which come after what they point to is filled in.
      */
     struct counters *table = load_acquire(&counters);
     struct counter *counter = likely(table) ? load_acquire(counter_bucket(table, id)) : NULL;
@@ -88,7 +75,7 @@ INLINE struct counter *counter_find(struct counter_id id)
 }
 
 /* Finds a counter, or makes one. NULL only if there is no record to be had. */
-struct counter *counter_for(const void *thread, const struct subject *subject, bool nested);
+struct counter *counter_for(struct counter_id id, const void *real);
 
 INLINE void counter_add(uint64_t *counter, uint64_t amount, bool shared)
 {

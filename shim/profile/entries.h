@@ -2,7 +2,7 @@
  * that threads count in their rows without a lock. Everything here needs the lock. */
 #pragma once
 
-#include "record.h"
+#include "profile.h"
 #include "record_file.h"
 
 enum record_storage {

@@ -1,7 +1,7 @@
 /* A goroutine's stack does not move while it is in C. */
 #include "go.h"
 
-#include "elf/objects.h"
+#include "elf/symbols.h"
 #include "python_memory.h"
 
 #include <unwind.h>

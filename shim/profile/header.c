@@ -44,7 +44,7 @@ void header_fill(struct record *into, const char *host, int64_t started_ns)
     header->mode = entries_intern(into, mode_name(settings.mode));
     header->host = entries_intern(into, host);
     header->command = intern_command(into);
-    header->run = entries_intern(into, record_run);
+    header->run = entries_intern(into, run_name);
     header->job = entries_intern(into, job);
     header->loss_mark = entries_intern(into, run_loss_mark());
     header->program = entries_intern(into, program_name());

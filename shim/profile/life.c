@@ -7,14 +7,24 @@
 #include "header.h"
 #include "sites.h"
 #include "stats.h"
+#include "timing.h"
 
 #include <sys/utsname.h>
 #include <unistd.h>
 
+bool record_wanted;
+
 static int64_t started_ns;
 
-void record_prepare(void)
+void profile_prepare(void)
 {
+    if (settings.stats == STATS_UNSET)
+        settings.stats = settings.mode != MODE_CACHE && !settings.record ? STATS_ON : STATS_OFF;
+    record_wanted = settings.record || settings.stats == STATS_ON;
+    if (record_wanted || settings.mode != MODE_CACHE)
+        slow_reasons |= SLOW_OBSERVING;
+    if (!record_wanted)
+        return;
     started_ns = clock_ns(CLOCK_REALTIME);
     sanitizer_pause();
     if (settings.record)
@@ -22,7 +32,7 @@ void record_prepare(void)
     sanitizer_resume();
 }
 
-void record_abandon(void)
+void profile_after_fork(void)
 {
     if (!record_wanted)
         return;
@@ -60,7 +70,7 @@ void record_touch(void)
     __atomic_store_n(&record->header->seen_ns, clock_ns(CLOCK_REALTIME), __ATOMIC_RELAXED);
 }
 
-void record_finish(void)
+void profile_at_exit(void)
 {
     if (!record || record->pid != getpid())
         return;

@@ -3,7 +3,7 @@
 #include "python.h"
 
 #include "common/python_files.h"
-#include "elf/objects.h"
+#include "elf/symbols.h"
 #include "python_lines.h"
 #include "python_names.h"
 

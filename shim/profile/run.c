@@ -6,7 +6,7 @@
 #include "common/disk_space.h"
 #include "common/run_channel.h"
 #include "job.h"
-#include "record.h"
+#include "profile.h"
 #include "record_file.h"
 
 #include <errno.h>
@@ -21,7 +21,7 @@
 
 enum { MARK_SIZE = sizeof RECORD_LOSS_PREFIX + 16 + sizeof RECORD_SUFFIX };
 
-char record_run[RUN_NAME_SIZE];
+char run_name[RUN_NAME_SIZE];
 
 static char expected[RUN_NAME_SIZE + PATH_MAX]; /* a copy, as programs clear their environment */
 
@@ -47,7 +47,7 @@ static bool take(const char **text, const char *value, size_t length, char endin
 static void check_settings(void)
 {
     const char *rest = expected, *mode = mode_name(settings.mode);
-    if (!take(&rest, record_run, strlen(record_run), ' '))
+    if (!take(&rest, run_name, strlen(run_name), ' '))
         tell_command("was started with another PROPCACHE_RUN");
     else if (!take(&rest, mode, strlen(mode), ' '))
         tell_command("was started with another PROPCACHE_MODE");
@@ -55,20 +55,20 @@ static void check_settings(void)
         tell_command("was started with another PROPCACHE_RECORD");
 }
 
-void record_note_run(bool settings_are_good)
+void profile_note_run(bool settings_are_good)
 {
     const char *value = first_variable(RUN_EXPECTED "\0");
     if (!*value && !settings.record)
         return;
     sanitizer_pause();
-    snprintf(record_run, sizeof record_run, "%s", first_variable("PROPCACHE_RUN\0"));
+    snprintf(run_name, sizeof run_name, "%s", first_variable("PROPCACHE_RUN\0"));
     snprintf(expected, sizeof expected, "%s", value);
     if (*value && settings_are_good)
         check_settings();
     sanitizer_resume();
 }
 
-void record_tell_of_bad_setting(void)
+void profile_note_bad_setting(void)
 {
     tell_command("was started with a bad setting");
 }
@@ -79,8 +79,8 @@ const char *run_loss_mark(void)
     static char name[MARK_SIZE];
     if (*name)
         return name;
-    uint64_t hash = mix_text(1, record_run);
-    if (!*record_run)
+    uint64_t hash = mix_text(1, run_name);
+    if (!*run_name)
         hash = *job_of_scheduler() ? mix_text(hash, job_of_scheduler()) : mix(hash, getpgrp());
     snprintf(name, sizeof name, RECORD_LOSS_PREFIX "%016" PRIx64 RECORD_SUFFIX, hash);
     return name;

@@ -1,6 +1,12 @@
 /* The run that this process is part of, and how the run learns that queries went unrecorded. */
 #pragma once
 
+#include "base/base.h"
+
+/* $PROPCACHE_RUN as it was at the start. */
+enum { RUN_NAME_SIZE = 256 };
+extern HIDDEN char run_name[RUN_NAME_SIZE];
+
 /* The name, in the records' directory, that tells of a loss. These two need the lock. */
 const char *run_loss_mark(void);
 

@@ -3,8 +3,9 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "copy.h"
+#include "elf/libraries.h"
+#include "elf/list_lock.h"
 #include "elf/objects.h"
-#include "elf/unloads.h"
 #include "go.h"
 #include "python.h"
 
@@ -149,7 +150,8 @@ static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
     return index;
 }
 
-void record_load_unwinder(void)
+/* The first stack walk would load it, and wait for whoever runs a constructor. */
+void profile_load_unwinder(void)
 {
     int saved_errno = errno;
     void *address;
@@ -162,6 +164,8 @@ static int32_t present_stack(void)
 {
     int saved_errno = errno;
     void *addresses[OWN_FRAMES + RECORD_FRAMES];
+    if (!list_lock_await()) /* the unwinder may take it */
+        return RECORD_NONE;
     fork_block();
     int found = backtrace(addresses, OWN_FRAMES + RECORD_FRAMES);
     found += go_stack(addresses, found, OWN_FRAMES + RECORD_FRAMES);

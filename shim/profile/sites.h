@@ -1,7 +1,7 @@
 /* Writes down who made a call. Addresses only: symbols are the command's work. */
 #pragma once
 
-#include "timing.h"
+#include "counters.h"
 
 /* Credits calls of the counter's query to the present stack. */
 void sites_add(const struct counter *counter, uint64_t count, uint64_t time_ns);

@@ -1,7 +1,7 @@
 /* The few lines on stderr at exit. */
 #pragma once
 
-#include "record.h"
+#include "profile.h"
 
 /* The caller holds the lock. */
 void stats_print(void);

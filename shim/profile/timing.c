@@ -4,6 +4,7 @@
 
 #include "base/sanitizer.h"
 #include "copy.h"
+#include "counters.h"
 #include "life.h"
 #include "sites.h"
 #include "stats.h"
@@ -12,22 +13,37 @@
 #include <sys/param.h>
 
 enum {
+    HIT_NS = 20,           /* what a hit still costs, at most */
+    ALWAYS_TIME_NS = 4000, /* a query this slow is timed on every call */
+    LATEST_COUNTERS = 8,
     DEAR_SAMPLE_NS = 10000, /* a stack in a framework takes far longer still */
     SAMPLING_NS = 1,        /* what stacks may cost each call, on top of 0.5% of its own time */
-    FIRST_CALLS = RECORD_LOOP_CALLS, /* of a totals, which are all timed */
+    FIRST_CALLS = RECORD_LOOP_CALLS, /* of a query, which are all timed */
 };
 
-_Thread_local struct timing_thread timing_thread;
-
+/* Its address names the thread. A later thread that gets the same one carries on in its totals. */
 static _Thread_local struct {
+    unsigned depth;
+    bool muted;
     int64_t required_start_ns; /* of the outermost call, if an inner one required timing */
     uint64_t nested_saved_ns;
     const struct timing *start_up; /* the initialisation that is under way; only compared */
-    int64_t start_up_ns;   /* spent inside the outer call, and counted in a totals of its own */
+    int64_t start_up_ns;   /* spent inside the outer call, and counted in totals of its own */
     uint64_t dull_samples; /* those that found no new stack */
     int64_t sample_cost_ns, last_sample_ns; /* the cost is the less of the last two times */
     uint32_t random;
+    struct counter *latest[LATEST_COUNTERS]; /* which spares the index: two more cache misses */
 } own;
+
+static uint64_t saving_of(int64_t real_ns)
+{
+    return real_ns > HIT_NS ? real_ns - HIT_NS : 0;
+}
+
+static bool can_stand_for_others(const struct recent *recent)
+{
+    return recent->typical_ns > 0 && recent->typical_ns < ALWAYS_TIME_NS;
+}
 
 static int64_t clock_cost_ns(void)
 {
@@ -64,35 +80,36 @@ unsigned timing_least_cost(void (*call)(void *argument), void *argument)
 
 bool timing_mute(bool muted)
 {
-    bool was_muted = timing_thread.muted;
-    timing_thread.muted = muted;
+    bool was_muted = own.muted;
+    own.muted = muted;
     return was_muted;
 }
 
-INLINE bool initialises(const struct subject *subject)
+static struct counter_id id_of(enum function function, const word *arguments)
 {
-    return function_rows[subject->function].flags & INITIALISES;
+    const struct row *row = &function_rows[function];
+    uint64_t device = UINT64_MAX;
+    unsigned attribute = 0;
+    unsigned device_at = arguments ? first_with_role(row, IS_DEVICE) : PARAMETER_LIMIT;
+    unsigned selector_at = arguments ? first_with_role(row, IS_SELECTOR) : PARAMETER_LIMIT;
+    if (device_at < PARAMETER_LIMIT)
+        device = row->parameters[device_at].size == sizeof(word) ? arguments[device_at]
+                                                                 : (uint32_t)arguments[device_at];
+    if (selector_at < PARAMETER_LIMIT)
+        attribute = arguments[selector_at];
+    /* A runtime starts the driver inside its first query, but that is no cost of the query. */
+    bool is_nested = own.depth > 0 && (!(row->flags & INITIALISES) || own.start_up);
+    return (struct counter_id){&own, device, counter_query(function, attribute, is_nested)};
 }
 
-/* A runtime starts the driver inside its first query, but that is no cost of the query. */
-INLINE bool is_nested(const struct subject *subject)
+NOINLINE void start_clock(struct timing *timing, enum function function)
 {
-    return timing_thread.depth > 0 && (!initialises(subject) || own.start_up);
-}
-
-NOINLINE void begin_with_care(struct timing *timing, const struct subject *subject)
-{
-    bool wanted = process_started() && record_wanted && !timing_thread.muted;
-    struct counter *counter =
-        wanted ? counter_for(&timing_thread, subject, is_nested(subject)) : NULL;
-    if (!counter)
-        return;
-    timing->counter = counter;
-    timing_thread.depth++;
+    struct counter *counter = timing->counter;
+    unsigned flags = function_rows[function].flags;
     timing->sampled = counter->id.thread && counter->totals->count >= counter->next_sample;
-    if (initialises(subject) && !own.start_up)
+    if (flags & INITIALISES && !own.start_up)
         own.start_up = timing;
-    if (function_rows[subject->function].flags & (INITIALISES | HOLD_SPARES)) {
+    if (flags & (INITIALISES | HOLD_SPARES)) {
         timing_require(timing);
     } else {
         now_ns(); /* a cold clock takes several times as long as a cheap query */
@@ -100,11 +117,25 @@ NOINLINE void begin_with_care(struct timing *timing, const struct subject *subje
     }
 }
 
-void timing_begin(struct timing *timing, const struct subject *subject)
+void timing_begin(struct timing *timing, enum function function, void *real, const word *arguments)
 {
-    *timing = (struct timing){.counter = untimed_begin(*subject)};
-    if (unlikely(!timing->counter))
-        begin_with_care(timing, subject);
+    *timing = (struct timing){0};
+    if (!(slow_reasons & SLOW_OBSERVING) || !record_wanted || own.muted)
+        return;
+    struct counter_id id = id_of(function, arguments);
+    struct counter **latest = &own.latest[(function + (id.query >> 32)) % LATEST_COUNTERS];
+    struct counter *counter = *latest;
+    if (unlikely(!counter || counter->id.query != id.query || counter->id.device != id.device)) {
+        if (!(function_rows[function].flags & COUNTED) || !(counter = counter_for(id, real)))
+            return;
+        *latest = counter->id.thread ? counter : NULL;
+    }
+    timing->counter = counter;
+    own.depth++;
+    if (likely(counter->untimed_left))
+        counter->untimed_left--;
+    else
+        start_clock(timing, function);
 }
 
 void timing_require(struct timing *timing)
@@ -196,7 +227,7 @@ INLINE bool is_answerable(const struct timing *timing)
     return timing->hit | timing->repeat;
 }
 
-/* One totals can hold two kinds of call whose costs are far apart. */
+/* One query can have two kinds of call whose costs are far apart. */
 INLINE struct recent *recent_like(const struct timing *timing)
 {
     return &timing->counter->recent[is_answerable(timing)];
@@ -287,7 +318,7 @@ INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, b
 NOINLINE void end_timed(struct timing *timing, int status, int64_t end_ns)
 {
     struct counter *counter = timing->counter;
-    bool shared = !counter->id.thread, is_outermost = timing_thread.depth == 0;
+    bool shared = !counter->id.thread, is_outermost = own.depth == 0;
     timing->unusual |= is_outermost && own.required_start_ns;
     int64_t start_ns = timing->start_ns ?: own.required_start_ns;
     int64_t elapsed = elapsed_between(start_ns + (is_outermost ? own.start_up_ns : 0), end_ns);
@@ -328,7 +359,7 @@ int timing_end(struct timing *timing, int status)
 {
     if (!timing->counter)
         return status;
-    bool is_outermost = --timing_thread.depth == 0;
+    bool is_outermost = --own.depth == 0;
     if (likely(timing->counter->record == load_relaxed(&record))) {
         if (unlikely(timing->start_ns || (own.required_start_ns && is_outermost)))
             end_timed(timing, status, timing->end_ns ?: now_ns());
@@ -339,19 +370,20 @@ int timing_end(struct timing *timing, int status)
         own.required_start_ns = 0;
         own.nested_saved_ns = 0;
     }
-    timing_thread.is_eventful = !is_outermost;
     return status;
-}
-
-int untimed_end_with_care(struct counter *counter, int status, bool repeat)
-{
-    return timing_end(&(struct timing){.counter = counter, .repeat = repeat}, status);
 }
 
 void timing_abandon(void)
 {
-    memset(timing_thread.latest, 0, sizeof timing_thread.latest);
-    timing_thread.is_eventful = true;
+    memset(own.latest, 0, sizeof own.latest);
+}
+
+void timing_note_expected(struct timing *timing, int expected, int status)
+{
+    timing->repeat = status == expected || settings.mode == MODE_VERIFY;
+    if (settings.mode == MODE_VERIFY)
+        timing_compare(timing, false, VALUE_NUMBER, (struct excerpt){&expected, sizeof expected},
+                       (struct excerpt){&status, sizeof status}, 0);
 }
 
 static bool are_equal(struct excerpt a, struct excerpt b)

@@ -1,50 +1,53 @@
-/* Answers a process that only asks from what an earlier one learned, and puts the driver's start
- * off.
+/* The snapshot, as the rest of the library sees it. It answers a process that only asks from what
+ * an earlier one learned, and puts the driver's start off. With no setting nothing here has any
+ * effect.
  *
- *   WAITING ─▶ OPENING ─▶ PUT_OFF ─▶ LEARNING ─▶ OVER
- *
- * The first cuInit, or a shared runtime's first question, opens the snapshot. If there is a good
- * one, the start is put off. A question that it lacks makes the real start, and the answers that
- * follow are learned. Anything else ends the snapshot's part in the process, from any stage, and
- * makes the real start first if it was put off. If that fails, the stage is FAILED for good. */
+ * While the start is put off, every call that would notice must make it first. The table's
+ * functions come through snapshot_call. Any other gets a guard: a thunk that calls
+ * snapshot_enter_guard, and then jumps to the real function. */
 #pragma once
 
 #include "base/process.h"
+#include "elf/objects.h"
 #include "vendors/calls.h"
 
-enum snapshot_stage { OVER, WAITING, OPENING, PUT_OFF, LEARNING, FAILED };
-extern HIDDEN _Atomic enum snapshot_stage snapshot_stage;
+/* Whether this function's calls must go through snapshot_call; and whether a new lookup or import
+ * of it needs a thunk for that. Those of a runtime that is starting need none. */
+bool snapshot_sees(enum function function);
+bool snapshot_wants(enum function function);
 
-/* Whether this function's calls must go through snapshot_call. */
-INLINE bool snapshot_sees(enum function function)
-{
-    return function_rows[function].api <= CUDA_RUNTIME &&
-           (!process_started() || snapshot_stage != OVER);
-}
-
-/* The same for a lookup. Those of a runtime that is starting need not be seen. */
-bool snapshot_sees_lookups(void);
-
-/* `guard` must lead every other way into the driver to snapshot_end, or else return false. */
+/* `guard_imports` must guard every loaded object, or else return false. */
 int snapshot_call(enum function function, void *real, const word *arguments, dispatcher *pass_on,
-                  bool (*guard)(void));
+                  bool (*guard_imports)(void));
 
 /* The process is about to do what needs the driver started, if the program believes that it is.
  * Returns the error of a late start, or 0. */
 int snapshot_end(void);
 
-/* The same, before what also needs the runtime started: a fork, or a change of its variables. The
- * caller must not be inside that runtime. */
-void snapshot_end_wholly(void);
+enum guard {
+    NO_GUARD,
+    GUARD_DRIVER,   /* a function of the driver that is not in the table */
+    GUARD_PROCESS,  /* forks, drops privileges, or clears the environment */
+    GUARD_VARIABLE, /* changes the variable that its first argument names */
+    GUARD_EXIT,     /* registers an exit handler */
+    GUARD_COUNT,
+};
 
-/* Sees the arguments of __cxa_atexit, and may change them. Returns false once it need see no more.
- */
-bool snapshot_note_handler(word *arguments);
+/* The guard that a function may need, if it is not in the table. This calls nothing of libc's. */
+enum guard snapshot_guard_for(const char *name);
 
-/* Whether the address is in the library that the snapshot stands in for. */
-bool snapshot_stands_for(const void *address);
+/* Whether it does need that: given the object that defines it; given the one that imports it. */
+bool snapshot_guards(enum guard guard, const struct object *owner);
+bool snapshot_guards_import(enum guard guard, const struct object *importer);
+
+/* Lookups get guards from the start, and imports only while this is true. */
+bool snapshot_is_put_off(void);
+
+/* May change the arguments. Returns 0, or else the status to give in place of the real call. */
+int snapshot_enter_guard(enum guard guard, word *arguments, bool *is_still_needed);
 
 void snapshot_prepare(void);
+void snapshot_before_load(const char *path, int flags, const void *caller);
 void snapshot_before_close(void);
 void snapshot_after_fork(void);
 void snapshot_after_unload(uintptr_t start, uintptr_t end);

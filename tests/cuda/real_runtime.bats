@@ -8,20 +8,6 @@ setup() {
     unset LD_LIBRARY_PATH
 }
 
-# binds MAJOR VERSION FUNCTION...
-binds() {
-    preloaded LD_DEBUG=bindings "real-$1"
-    for function in "${@:3}"; do
-        grep -F "to $LIBRARY [0]: normal symbol \`$function' [$2]" <<<"$stderr"
-    done
-}
-
-@test "the symbols of NVIDIA's runtimes 11, 12 and 13 bind to the library" {
-    binds 11 libcudart.so.11.0 cudaGetDevice{,Properties} cudaSetDevice
-    binds 12 libcudart.so.12 cudaGetDevice{,Properties,Properties_v2} cudaSetDevice
-    binds 13 libcudart.so.13 cudaGetDevice{,Properties} cudaSetDevice
-}
-
 @test "NVIDIA's runtimes give the same codes, last errors and bytes" {
     for program in real-{11,12,13}; do
         same "$program"

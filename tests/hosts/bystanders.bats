@@ -49,14 +49,3 @@ setup() {
     contains "$output" $'overflow\nchild'
     records 0
 }
-
-@test "a program that makes no query has the imports of hits bound, and not those of misses" {
-    ! readelf --dynamic "$LIBRARY" | grep -q BIND_NOW || skip "the build's own flags bind early"
-    plain env -i LD_PRELOAD="$LIBRARY" LD_DEBUG=bindings /bin/true
-    local ours name
-    ours=$(grep 'binding file [^ ]*libpropcache.so .* to [^ ]*libc.so' <<<"$stderr")
-    contains "$ours" clock_gettime # which hits call
-    for name in mkostemps snprintf getenv mmap; do
-        [[ $ours != *"$name"* ]]
-    done
-}

@@ -31,6 +31,19 @@ load host
     said "query -> $REFUSED"
 }
 
+@test "such a child can also make new lookups and queries, and record them" {
+    for setting in PROPCACHE_MODE=cache PROPCACHE_RECORD="$RECORDS"; do
+        same "$setting" host-12 query 'open libnvidia-ml.so.1' "${WALK[@]}" \
+            'fork find nvmlShutdown; find nvmlDeviceGetMemoryBusWidth; query; present libc.so.6' "${END_WALK[@]}"
+        said 'find nvmlShutdown -> 0 found,'
+    done
+}
+
+@test "a lookup does not wait for ever for a callback of dl_iterate_phdr that waits for it" {
+    same host-12 'open libnvidia-ml.so.1' "${WALK[@]}" 'find nvmlShutdown' query "${END_WALK[@]}"
+    said "query -> $ANSWERED"
+}
+
 @test "such a child of a process that asks nothing can close a handle" {
     unchanged host-12 "${WALK[@]}" 'fork present libc.so.6' "${END_WALK[@]}"
     said 'present libc.so.6 -> 0 yes'

@@ -103,10 +103,10 @@ load host
     ended_with 'from uses-none.so -> 0 runtime -5'
 }
 
-@test "a module loaded RTLD_DEEPBIND reaches its own runtime, uncached" {
+@test "a module loaded RTLD_DEEPBIND reaches its own runtime, and is cached" {
     unchanged host-12 'open_deep uses-copy.so' 'repeat 9 from uses-copy.so'
     ended_with 'from uses-copy.so -> 0 runtime 12010'
-    reached cudaGetDeviceProperties 9
+    reached cudaGetDeviceProperties 1 2
 }
 
 @test "a module in another namespace reaches its own runtime, also by dlsym" {
@@ -208,15 +208,6 @@ replaced_module() {
     said 'place -> 0 same'
     said 'version_in uses-tiny-2.so -> 0 2'
     ended_with 'from uses-tiny-2.so -> 0 runtime 2'
-}
-
-@test "nor does one in the place of generated code" {
-    preloaded host 'open uses-tiny-1.so' 'from uses-tiny-1.so' 'open tiny-2.so' \
-        'open uses-tiny-2.so; place' 'generate_over uses-tiny-2.so' \
-        'open uses-tiny-2.so; place' 'version_in uses-tiny-2.so'
-    said 'generate_over uses-tiny-2.so -> 0 1'
-    said 'place -> 0 same'
-    ended_with 'version_in uses-tiny-2.so -> 0 2'
 }
 
 @test "loading, querying and unloading again and again does not grow the heap" {

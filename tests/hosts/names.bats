@@ -51,14 +51,22 @@ load names
     [[ $output == *'cuDeviceGetAttribute: NULL'*'cuDeviceGetAttribute: set' ]]
 }
 
-@test "a library without start files has its variables once another is initialised" {
-    preloaded names-plain borrower-of-bare.so run borrow
-    [[ $status == 0 && ${output#*$'\n'} == "${BORROWED#*$'\n'}" ]]
+@test "a library without start files has its variables too" {
+    unchanged names-plain variables-bare.so run
+    [[ $output == "$FILLED" ]]
+    unchanged names-plain borrower-of-bare.so run borrow
+    [[ $output == "$BORROWED" ]]
+}
+
+@test "a thread-local variable may have such a name" {
+    unchanged names-plain thread_local.so run
+    [[ $output == 'thread-local: 7' ]]
 }
 
 @test "a program that was built with -pg is served too, and still writes its profile" {
     unchanged names-gprof variables.so run
     [[ $output == "$FILLED" ]]
+    reached attribute16 1
     rm gmon.out
     preloaded names-gprof variables.so run
     [[ -s gmon.out ]]

@@ -22,7 +22,7 @@ make_test() {
 }
 
 @test "make shows its commands only with V=1" {
-    make_here "$PWD/build/exports.map" "$PWD/build/obj/shim/base/message.c.o"
+    make_here "$PWD/build/obj/shim/base/message.c.o"
     [[ $status == 0 && -z $output$stderr ]]
     rm -r build
     make_here V=1 "$PWD/build/obj/shim/base/message.c.o"

@@ -20,7 +20,7 @@ emulate() {
     mkdir "$GUESTS"
     cp -rs "$BUILD" "$BATS_TEST_TMPDIR/build"
     BUILD=$BATS_TEST_TMPDIR/build
-    for program in "$BUILD"/tests/{cuda/ask*,hosts/names/names-*,stress/*}; do
+    for program in "$BUILD"/tests/{cuda/ask*,hosts/names/names-*,imports/{linked-*,loads,copies,late_nvml},stress/*}; do
         mv "$program" "$GUESTS"
         ln -s "$LAUNCHER" "$program"
     done
@@ -39,6 +39,11 @@ emulate() {
 @test "on aarch64, libraries keep what they have under the names of intercepted functions" {
     emulate
     passes_suites ../hosts/names.bats
+}
+
+@test "on aarch64, imports are patched however their module was built and loaded" {
+    emulate
+    passes_suites ../imports
 }
 
 @test "on aarch64, guards make the late start, and keep every argument" {

@@ -29,3 +29,14 @@ hardened_by() {
     keeps_its_promises
     passes_walks
 }
+
+@test "imports are patched in what clang builds, and in what lld and mold link" {
+    need clang clang
+    for linker in lld mold; do
+        need "ld.$linker" $linker
+        local ordinary=$LIBRARY
+        use_variant "clang-$linker" CC=clang CFLAGS=-O1 LDFLAGS=-fuse-ld=$linker import-programs
+        ln -sf "$(realpath "$ordinary")" "$LIBRARY"
+        passes_suites ../imports/ways.bats
+    done
+}

@@ -3,7 +3,7 @@
 
 load portable
 
-@test "the library exports exactly the promised symbols" {
+@test "the library exports four of the loader's names, and no vendor's" {
     exports_are_the_promised_ones
 }
 
@@ -21,6 +21,10 @@ load portable
 
 @test "the library does not make the stack executable" {
     has_no_executable_stack
+}
+
+@test "the library's own imports are read-only" {
+    has_full_relro
 }
 
 @test "the library calls nothing that exits, starts a thread, handles signals or loads a library" {

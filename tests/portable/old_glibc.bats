@@ -31,7 +31,7 @@ setup() {
 }
 
 @test "on glibc 2.17, the core suites pass" {
-    passes_suites {ways,answers,device,lifetime}.bats ../hosts/names.bats
+    passes_suites {ways,answers,device,lifetime}.bats ../hosts/names.bats ../imports
 }
 
 @test "on glibc 2.17, a snapshot answers, and guards make the late start" {

@@ -19,8 +19,11 @@ symbols() {
 
 # shellcheck disable=SC2016 # for awk
 exports_are_the_promised_ones() {
-    diff <(awk '!/^#/ && NF { if (NF == 1) print; for (i = 2; i <= NF; i++) print $1 "@" $i }' \
-        "$HERE/exports.txt" | LC_ALL=C sort) <(symbols '$7 != "UND"')
+    diff <(printf '%s\n' __gmon_start__ dlclose dlopen dlsym) <(symbols '$7 != "UND"')
+}
+
+has_full_relro() {
+    readelf --wide --segments "$LIBRARY" | grep GNU_RELRO && readelf --dynamic "$LIBRARY" | grep BIND_NOW
 }
 
 needs_libc_alone() {
@@ -53,6 +56,7 @@ keeps_its_promises() {
     needs_libc_alone
     needs_glibc_2_17
     has_no_executable_stack
+    has_full_relro
     imports_only_what_musl_has
 }
 

@@ -108,8 +108,10 @@ load helpers
 
 @test "a module that links the driver may count on cuInit, whenever it is loaded" {
     local module=$MODULES/short-linked.so
-    learned ask-short "$PROBE; load $module; count"
+    learned ask-short "load $module; $PROBE; load $module; count"
     spared
+    same AT_LOAD=attribute ask-short "$PROBE; load $BUILD/tests/imports/bare.so"
+    contains "$output" 'attribute: 0'
     same ask-short "$PROBE; load $module; work"
     same ask-short "$PROBE; load_deeply $module"
     learned ask-short-12 runtime_count

@@ -23,10 +23,9 @@ $(STRESS_DIR)/walk: tests/stress/walk_steps.c tests/stress/walk_memory.c tests/s
 $(FAKES)/libwalk-%.so: tests/stress/runtime.c $(FAKES)/libcudart.so.% $(STRESS_HEADERS)
 	$(STRESS_LINK) -fPIC -shared
 
-$(STRESS_DIR)/libshortage.so: tests/stress/shortage.c $(SHIM_OBJECTS) $(BUILD)/exports.map
+$(STRESS_DIR)/libshortage.so: tests/stress/shortage.c $(SHIM_OBJECTS)
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -shared -o $@ $< $(SHIM_OBJECTS) $(LDFLAGS) \
-	    -Wl,--version-script,$(BUILD)/exports.map \
 	    -Wl,--wrap=memory_take,--wrap=mmap,--wrap=__cxa_atexit,--wrap=__register_atfork
 
 $(STRESS_DIR)/parse: tests/stress/parse.c $(filter $(BUILD)/obj/shim/common/%,$(SHIM_OBJECTS))

@@ -12,7 +12,7 @@ nvml() { program=ask-nvml query='get MemoryBusWidth 0' function=nvmlDeviceGetMem
 VENDORS=(cuda opencl cnrt nvml)
 
 @test "a probe for a vendor that is absent still fails" {
-    mapfile -t probes < <(awk '/PROPCACHE/ { print "probe " $1 }' "$ROOT/tests/portable/exports.txt")
+    mapfile -t probes < <("$BUILD/tests/table/rows" | awk '$1 == "function" { print "probe " $2 }')
     same ask "${probes[@]}"
     said 'probe clGetDeviceInfo -> 0 absent, an error'
     [[ $output != *found* ]]

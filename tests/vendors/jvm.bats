@@ -16,14 +16,14 @@ setup() {
 @test "each Java thread gets its own device's answers, from the cache" {
     same "${POOL[@]}"
     [ "$output" = "$ALL_RIGHT" ]
-    reached cudaGetDevice 8
-    reached cudaGetDeviceProperties_v2 8 16
+    reached cudaGetDevice 9 16 # Java binds lazily, and the calls that bind are not kept
+    reached cudaGetDeviceProperties_v2 9 24
 }
 
 @test "recording does not disturb the JVM" {
     same PROPCACHE_RECORD=records "${POOL[@]}"
     [ "$output" = "$ALL_RIGHT" ]
-    reached cudaGetDeviceProperties_v2 8 40 # two to learn the struct, three to learn its cost
+    reached cudaGetDeviceProperties_v2 9 48 # two to learn the struct, three to learn its cost
     [ -n "$(ls records)" ]
 }
 

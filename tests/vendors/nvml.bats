@@ -76,12 +76,13 @@ READINGS=(BAR1MemoryInfo PcieThroughput TotalEnergyConsumption)
     ended_with 'get PowerManagementLimit 0 -> 0 7'
 }
 
-@test "nothing of NVML is kept once a setter or a shutdown can go unseen" {
-    local ask='repeat 3 get PowerManagementLimit 0; get MemoryBusWidth 0'
+@test "a deeply bound module's setter and shutdown are seen, and nothing is kept once one cannot be" {
+    local ask='repeat 3 get PowerManagementLimit 0'
     same ask-nvml init "$ask" "load_deeply $MODULES/nvml.so" 'deeply step_init' "$ask" 'deeply step_set_limit 0 7' \
         "$ask" 'deeply step_shut_down' 'deeply step_shut_down' "$ask"
     said 'get PowerManagementLimit 0 -> 0 7'
-    ended_with 'get MemoryBusWidth 0 -> 1'
+    ended_with 'get PowerManagementLimit 0 -> 1'
+    ask='repeat 3 get MemoryBusWidth 0'
     same ask-nvml init "$ask" 'probe_next nvmlDeviceGetName' "$ask" 'probe_next nvmlShutdown' "$ask" "fork $ask"
     reached nvmlDeviceGetMemoryBusWidth $((1 + 3)) $((1 + 3 + 3))
 }

@@ -3,13 +3,13 @@
 NAMES := $(HOSTS)/names
 NAMES_LIBRARIES := $(patsubst %,$(NAMES)/%.so,variables variables-bare variables-sysv borrower \
     borrower-unlinked borrower-of-bare vendor icd_loader built_in built_in-copy optional \
-    optional-linked)
+    optional-linked thread_local)
 NAMES_PROGRAMS := $(patsubst %,$(NAMES)/names%,-plain -linked -gprof -copies -optional -driver)
 
 $(filter $(NAMES)/variables%,$(NAMES_LIBRARIES)): tests/hosts/names/variables.c
 $(filter $(NAMES)/borrower%,$(NAMES_LIBRARIES)) $(NAMES)/names-copies: tests/hosts/names/borrower.c
 $(filter $(NAMES)/optional%,$(NAMES_LIBRARIES)) $(NAMES)/names-optional: tests/hosts/names/optional.c
-$(patsubst %,$(NAMES)/%.so,vendor icd_loader built_in): $(NAMES)/%.so: tests/hosts/names/%.c \
+$(patsubst %,$(NAMES)/%.so,vendor icd_loader built_in thread_local): $(NAMES)/%.so: tests/hosts/names/%.c \
     tests/hosts/names/icd.h
 $(NAMES)/built_in-copy.so: tests/hosts/names/built_in.c
 $(NAMES)/borrower.so $(NAMES)/names-linked $(NAMES)/names-copies: $(NAMES)/variables.so

@@ -7,8 +7,6 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static struct library {
     char name[sizeof((struct step *)0)->word];
@@ -74,6 +72,11 @@ STEP(open_global)
 STEP(open_deep)
 {
     opened(step, dlopen(step->word, RTLD_NOW | RTLD_DEEPBIND));
+}
+
+STEP(open_deep_lazy)
+{
+    opened(step, dlopen(step->word, RTLD_LAZY | RTLD_DEEPBIND));
 }
 
 STEP(open_apart)
@@ -153,27 +156,6 @@ STEP(error_in)
 STEP(version_in)
 {
     say_number(module_of(step->word)->version(out()));
-}
-
-/* Closes the module, and calls the library's export from code that it generates in its place. */
-STEP(generate_over)
-{
-#ifdef __x86_64__
-    static const unsigned char call_second_argument[] = {0x50, 0xFF, 0xD6, 0x59, 0xC3};
-#else
-    static const unsigned call_second_argument[] = {0xA9BF7BFD, 0xD63F0020, 0xA8C17BFD, 0xD65F03C0};
-#endif
-    char *page = (char *)((uintptr_t)module_of(step->word)->version & -(uintptr_t)getpagesize());
-    char *code = (char *)((uintptr_t)module_of(step->word)->version & -(uintptr_t)4096);
-    dlclose(handle_of(step->word));
-    if (mmap(page, getpagesize(), PROT_READ | PROT_WRITE | PROT_EXEC,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != page)
-        err(2, "mmap");
-    memcpy(code, call_second_argument, sizeof call_second_argument);
-    __builtin___clear_cache(code, code + sizeof call_second_argument);
-    void *export = dlvsym(RTLD_DEFAULT, "cudaRuntimeGetVersion", "PROPCACHE");
-    say_number(((int (*)(int *, void *))(void *)code)(out(), export));
-    munmap(page, getpagesize());
 }
 
 /* Leaves a dlerror pending during a module's query. */

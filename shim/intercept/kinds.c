@@ -1,0 +1,82 @@
+#include "kinds.h"
+
+#include "cache/miss.h"
+#include "common/names.h"
+#include "hold/hold.h"
+#include "start.h"
+#include "vendors/calls.h"
+
+static const char loader_names[KIND_GUARD - KIND_DLSYM][8] = {
+    "dlsym", "dlopen", "dlclose", "dlvsym", "dlmopen", "dladdr", "dladdr1"};
+
+const char *kind_name(unsigned kind)
+{
+    return kind_is_row(kind) ? function_name(kind) : loader_names[kind - KIND_DLSYM];
+}
+
+/* A bad setting needs a query in order to be reported. */
+static bool is_on(void)
+{
+    return !process_started() || settings.mode != MODE_OFF || *settings_complaint;
+}
+
+bool kind_is_idle(enum function function)
+{
+    return !hook_of(function) && !record_wanted &&
+           !(function_rows[function].flags & (OPENS_SESSION | ENDS_ANYTHING));
+}
+
+static bool is_wanted(enum function function)
+{
+    return !kind_is_idle(function) || hold_sees(function) || snapshot_wants(function);
+}
+
+static unsigned loader_kind(const char *name)
+{
+    for (unsigned kind = KIND_DLSYM; name[0] == 'd' && name[1] == 'l' && kind < KIND_GUARD; kind++)
+        if (names_are_equal(name, kind_name(kind)))
+            return kind;
+    return NO_KIND;
+}
+
+unsigned kind_wanted(const char *name)
+{
+    enum function function = function_named(name);
+    if (function != FUNCTION_COUNT) {
+        start();
+        return is_on() && is_wanted(function) ? function : NO_KIND;
+    }
+    enum guard guard = snapshot_guard_for(name);
+    if (guard == GUARD_DRIVER && start())
+        guard = snapshot_guard_for(name);
+    return !is_on() ? NO_KIND : guard != NO_GUARD ? KIND_GUARD + guard : loader_kind(name);
+}
+
+static bool wants_import(const char *name)
+{
+    unsigned kind = kind_wanted(name);
+    return kind != NO_KIND && (!kind_is_guard(kind) || snapshot_is_put_off());
+}
+
+const struct import_filter *wanted_imports(void)
+{
+    static uint32_t hashes[FUNCTION_COUNT];
+    static struct import_filter filter = {wants_import, hashes};
+    if (!filter.hash_count) /* at the start; no more are wanted later */
+        for (enum function function = 0; function < FUNCTION_COUNT; function++)
+            if (is_wanted(function))
+                hashes[filter.hash_count++] = name_hash(function_name(function));
+    return &filter;
+}
+
+unsigned kind_affects(unsigned kind)
+{
+    if (kind == KIND_DLSYM || kind == KIND_DLVSYM)
+        return (1 << API_COUNT) - 1;
+    if (!kind_is_row(kind))
+        return 0;
+    const struct row *row = &function_rows[kind];
+    bool matters = row->flags & (ENDS_ANYTHING | MAY_REGISTER) || hold_sees(kind) ||
+                   (row->api == CUDA_DRIVER && snapshot_sees(kind));
+    return matters << row->api;
+}

@@ -1,0 +1,49 @@
+/* The kinds of call that a thunk can stand for, and which of them the settings need. */
+#pragma once
+
+#include "elf/imports.h"
+#include "snapshot/snapshot.h"
+
+/* The first kinds are the table's functions. Then come the loader's, and the snapshot's guards. */
+enum {
+    KIND_DLSYM = FUNCTION_COUNT,
+    KIND_DLOPEN,
+    KIND_DLCLOSE,
+    KIND_DLVSYM,
+    KIND_DLMOPEN,
+    KIND_DLADDR,
+    KIND_DLADDR1,
+    KIND_GUARD, /* plus an enum guard */
+    KIND_COUNT = KIND_GUARD + GUARD_COUNT,
+    NO_KIND = KIND_COUNT,
+};
+
+INLINE bool kind_is_row(unsigned kind)
+{
+    return kind < FUNCTION_COUNT;
+}
+
+INLINE bool kind_is_guard(unsigned kind)
+{
+    return kind >= KIND_GUARD && kind < KIND_COUNT;
+}
+
+/* Not for a guard, which stands for many functions. */
+const char *kind_name(unsigned kind);
+
+/* NO_KIND if this function's calls need not be seen now. Before the start the settings are unknown,
+ * and the answer is for any of them. For a name that is no vendor's it calls nothing of libc's. */
+unsigned kind_wanted(const char *name);
+
+/* Whether this function's calls are of no concern, unless NVML is held or a snapshot is in use. */
+bool kind_is_idle(enum function function);
+
+/* kind_wanted, for imports. Guards are wanted only once the driver's start is put off. */
+const struct import_filter *wanted_imports(void);
+
+/* A bit for each API whose answers could go wrong if a call of this kind were not seen. */
+unsigned kind_affects(unsigned kind);
+
+#define FOR_EACH_API(api, bits)                    \
+    for (enum api api = 0; api < API_COUNT; api++) \
+        if ((bits)&1 << api)

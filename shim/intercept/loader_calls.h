@@ -1,0 +1,16 @@
+/* The loader's functions. Most find their caller by the return address, so the real one is jumped
+ * to, and not called. */
+#pragma once
+
+#include "thunks.h"
+
+struct route route_loader_call(struct thunk *thunk, word *arguments, const void *caller);
+
+/* dlsym or dlvsym, whose real function is `next`. */
+struct route route_lookup(void *next, const word *arguments, const void *caller);
+
+/* What a lookup gives in place of the function that it found. */
+void *lookup_result(unsigned kind, const char *name, void *real);
+
+/* A lookup's result cannot be replaced. */
+void lookup_passes_by(unsigned kind);

@@ -1,0 +1,27 @@
+/* Patches each object that is loaded, if it can be before the object's constructors run. */
+#pragma once
+
+#include "base/base.h"
+
+/* At the start, for the objects that came with the program. */
+void loads_start(void);
+
+/* The object at this address has been relocated, and its constructors come next. */
+void loads_announce(const void *address);
+
+/* This thread is about to call dlopen. It is only a hint, because others may take that call. */
+void loads_expect(void);
+bool loads_came_before_start(void);
+
+/* From now on the hint may be missing. */
+void loads_go_unseen(void);
+
+/* Patches what has not announced itself, if there may be any such object. */
+void loads_catch_up(void);
+
+/* The same after an unload, whose objects must not be taken for ones that came and went unseen. */
+void loads_note_unload(void);
+
+/* Guards the imports of all objects. Returns false if a call of the driver could still go unseen.
+ */
+bool loads_guard_all(void);

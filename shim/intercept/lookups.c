@@ -1,0 +1,93 @@
+/* Decides what dlsym and dlvsym give.
+ *
+ * Sanitizers and allocators call dlsym while they start, before any constructor. So the way of an
+ * unrelated name is not instrumented, and calls nothing that they could have replaced. */
+#include "elf/symbols.h"
+#include "hold/hold.h"
+#include "loader_calls.h"
+#include "loads.h"
+#include "redirect.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+void lookup_passes_by(unsigned kind)
+{
+    kind_passes_by(kind);
+    if (kind_affects(kind) & 1 << NVML)
+        hold_give_up();
+    if (kind_affects(kind) & 1 << CUDA_DRIVER || kind == KIND_GUARD + GUARD_DRIVER)
+        snapshot_end();
+}
+
+void *lookup_result(unsigned kind, const char *name, void *real)
+{
+    int saved_errno = errno;
+    void *stand_in = stand_in_for(kind, name, real);
+    if (!stand_in)
+        lookup_passes_by(kind);
+    errno = saved_errno;
+    return stand_in ?: real;
+}
+
+/* Whether dlsym(RTLD_DEFAULT) finds and keeps loaded the same for this library as for the caller.
+ */
+static bool is_same_for_us(const struct object *caller, const struct definitions *definitions)
+{
+    return object_is_initial(caller) || finds_first(caller, definitions) ||
+           (object_is_initial(&definitions->first) && !may_bind_deeply);
+}
+
+/* Whether this library can make the lookup in the caller's place. If not, it passes by. */
+static bool can_search_for(unsigned kind, void *handle, const char *name, const void *address)
+{
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
+        return true;
+    if (!process_started() && handle == RTLD_DEFAULT)
+        return true; /* only the program runs so early */
+    struct object caller;
+    bool is_known = object_at(address, &caller);
+    struct definitions definitions = definitions_of(name, UNVERSIONED);
+    if (is_known && !definitions.count)
+        return false;
+    if (is_known && handle == RTLD_DEFAULT && is_same_for_us(&caller, &definitions))
+        return true;
+    /* A wrapper of libc's function asks for the next one. Its own callers are seen. */
+    bool is_wrapper = is_known && !kind_is_row(kind) && kind != KIND_GUARD + GUARD_DRIVER &&
+                      symbol_named(&caller, name, UNVERSIONED);
+    if (!is_wrapper)
+        lookup_passes_by(kind);
+    return false;
+}
+
+/* Before the start, it is not safe to walk the list of objects for a sanitizer. */
+static void note_early_lookup(unsigned kind, void *handle)
+{
+    if (handle != RTLD_NEXT && kind_is_guard(kind))
+        snapshot_end();
+    else if (kind == KIND_DLOPEN || kind == KIND_DLMOPEN || handle != RTLD_NEXT)
+        kind_passes_by(kind);
+}
+
+struct route route_lookup(void *next, const word *arguments, const void *caller)
+{
+    void *handle = (void *)arguments[0];
+    const char *name = (const char *)arguments[1];
+    struct route untouched = {next};
+    if (process_started())
+        loads_catch_up();
+    unsigned kind = name ? kind_wanted(name) : NO_KIND;
+    if (likely(kind == NO_KIND) || kind == KIND_GUARD + GUARD_EXIT)
+        return untouched;
+    if (!process_started() && !kind_is_row(kind)) {
+        note_early_lookup(kind, handle);
+        return untouched;
+    }
+    if (!can_search_for(kind, handle, name, caller))
+        return untouched;
+    void *real = ((void *(*)(void *, const char *, word))next)(handle, name, arguments[2]);
+    /* A failed search of the default scope is made again by the caller, whom dlerror then names. */
+    if (!real && handle == RTLD_DEFAULT)
+        return untouched;
+    return (struct route){.result = real ? (word)lookup_result(kind, name, real) : 0};
+}

@@ -1,0 +1,79 @@
+/* Recording, and modes profile and verify, as the rest of the library sees them. With no setting
+ * nothing here has any effect, and the fast path calls none of it. */
+#pragma once
+
+#include "base/process.h"
+#include "common/record_format.h"
+
+extern HIDDEN bool record_wanted; /* for a file, or for the statistics at exit */
+
+/* The process's life. The first is called in every mode. */
+void profile_note_run(bool settings_are_good);
+void profile_prepare(void);
+void profile_load_unwinder(void);
+void profile_after_fork(void);
+void profile_at_exit(void);
+
+/* Tells the command of this run, if there is one, that this process's queries go unrecorded. */
+void profile_note_bad_setting(void);
+
+/* One call, on its caller's stack. */
+struct timing {
+    struct counter *counter; /* NULL if the call is not recorded */
+    int64_t start_ns;        /* 0 if it is not timed */
+    int64_t end_ns;          /* 0 if it is timed up to timing_end */
+    unsigned cost_ns; /* of the real call that a hit spares, or of the one that it still makes */
+    bool sampled, hit;
+    bool unusual; /* its time says nothing of other calls' */
+    bool repeat;  /* set by the caller: the cache had the answer, and the mode did not use it */
+};
+
+/* `arguments` may be NULL if the function's row lists no parameter. The second returns `status`. */
+void timing_begin(struct timing *timing, enum function function, void *real, const word *arguments);
+int timing_end(struct timing *timing, int status);
+
+/* Times this call from here on even if it was not chosen: it will not be a typical one. */
+void timing_require(struct timing *timing);
+
+/* Around a real call that a hit would spare. The library's own work before and after it takes as
+ * long as a cheap query, and must not count as a saving. */
+INLINE void timing_before_real(struct timing *timing)
+{
+    if (unlikely(timing->start_ns))
+        timing->start_ns = now_ns();
+}
+
+INLINE int timing_after_real(struct timing *timing, int status)
+{
+    if (unlikely(timing->start_ns))
+        timing->end_ns = now_ns();
+    return status;
+}
+
+/* The cache answered, in place of a real call that costs this much. */
+INLINE void timing_note_hit(struct timing *timing, unsigned cost_ns)
+{
+    timing->hit = true;
+    timing->cost_ns = cost_ns;
+}
+
+/* The real call was made, where mode cache would have given the expected status without it. */
+void timing_note_expected(struct timing *timing, int expected, int status);
+
+struct excerpt {
+    const void *bytes;
+    size_t size;
+};
+
+/* For verify: counts and describes a difference, if there is one. */
+void timing_compare(struct timing *timing, bool live, enum record_value_kind kind,
+                    struct excerpt cached, struct excerpt real, int status);
+
+/* While muted, this thread's calls are the library's own, and do not count. Returns the old state.
+ */
+bool timing_mute(bool muted);
+
+/* What a hit saves: the least of a few real calls, since a short one may be cold or interrupted.
+ * A call that takes SLOW_CALL_NS is not repeated. */
+enum { SLOW_CALL_NS = 100000 };
+unsigned timing_least_cost(void (*call)(void *argument), void *argument);

@@ -1,0 +1,20 @@
+# For suites that run the programs and modules of this directory: main.c describes them.
+# shellcheck shell=bash disable=SC2034,SC2154 # the suites use these variables, and Bats sets those
+
+load ../harness/common
+
+PATH=$BUILD/tests/imports:$PATH
+LD_LIBRARY_PATH+=:$BUILD/tests/imports
+
+# cached [NAME=VALUE...] COMMAND...: it runs `ask` once, which asks each question ten times. A lazy
+# import's first call cannot be kept, and the last question comes after the shutdown.
+cached() {
+    same "$@" || return
+    contains "$output" '0 132, then 1' && reached attribute16 1 2 &&
+        reached nvmlDeviceGetMemoryBusWidth 2 3
+}
+
+# sees_shutdown [NAME=VALUE...] COMMAND...: the last step is `width`, and it fails as it should.
+sees_shutdown() {
+    same "$@" && [[ $output == *'width: 0'*'shut down: 0'*'width: 1' ]]
+}

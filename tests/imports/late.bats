@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# Code that runs before it is patched, or that cannot be patched, costs speed and never an answer.
+# shellcheck disable=SC2154 # Bats and imports.bash set the variables
+
+load imports
+
+# The driver comes first, or else it would announce the module that needs it.
+KEPT=(loads now:libcuda.so.1 open_nvml width width)
+
+@test "a shutdown from a constructor that comes unannounced is noticed by the next query" {
+    for module in {now,lazy,deep}:{bare,own_init,bare-no_relro}.so; do
+        sees_shutdown AT_LOAD=shut_down "${KEPT[@]}" "$module" width
+    done
+}
+
+@test "so it is by a query from that very constructor" {
+    sees_shutdown AT_LOAD='shut_down width' "${KEPT[@]}" now:bare.so
+}
+
+@test "so it is if the module has gone again" {
+    sees_shutdown AT_LOAD=shut_down "${KEPT[@]}" now:bare.so unload width
+}
+
+@test "an address that such a constructor copied or looked up ends the caching of NVML" {
+    for way in bare-address own_init-address; do
+        sees_shutdown AT_LOAD=copy "${KEPT[@]}" "now:$way.so" now:lazy.so unload "now:$way.so" \
+            width width shut_down width
+    done
+    sees_shutdown AT_LOAD=look_up "${KEPT[@]}" deep:bare.so width width shut_down width
+}
+
+@test "in a module that announces itself, such an address is a thunk, and NVML stays cached" {
+    for module in now:address.so deep:now.so deep_lazy:lazy.so; do
+        for words in copy look_up; do
+            sees_shutdown AT_LOAD=$words "${KEPT[@]}" $module width width shut_down width
+            reached nvmlDeviceGetMemoryBusWidth 2 3
+        done
+    done
+}
+
+@test "a module that is never known to be relocated is left as it is" {
+    sees_shutdown "${KEPT[@]}" now:bare-no_relro.so width width shut_down width
+}
+
+@test "an import that cannot be written ends the caching that depends on it" {
+    plain LD_PRELOAD="$LIBRARY sealed.so" "${KEPT[@]}" now:now.so width shut_down width
+    [[ $output == *'shut down: 0'*'width: 1' ]]
+    reached nvmlDeviceGetMemoryBusWidth 3
+}
+
+@test "so does a variable that the loader has copied, to the program or to a thread" {
+    sees_shutdown copies open_nvml width width shut_down_by_copy width
+    sees_shutdown "${KEPT[@]}" now:per_thread.so width shut_down_by_copy width
+}
+
+@test "a call that passes by during another thread's first call is not missed" {
+    same loads lazy:first_call.so race
+    [[ $output == $'device 0\ndevice 1\ndevice 2' ]]
+}
+
+@test "a held NVML is shut down for a constructor that comes unannounced" {
+    same PROPCACHE_HOLD_NVML=1 AT_LOAD=count_devices loads now:libcuda.so.1 open_nvml close_nvml now:bare.so
+    [[ $output == *'count: 1' ]]
+}
+
+@test "beside a rewriter that takes dlopen and dlclose, modules are still cached" {
+    for way in now bare; do
+        same loads now:lib{cuda,nvidia-ml}.so.1 now:rewriter.so rewrite "now:$way.so" ask
+        contains "$output" $'rewriter: shutdown\n0 132, then 1'
+    done
+    same loads now:rewriter.so rewrite now:now.so ask
+    reached attribute16 1
+    reached nvmlDeviceGetMemoryBusWidth 2
+}
+
+@test "and an unannounced shutdown is still noticed, whether its module stays or goes" {
+    for then in width 'unload width'; do
+        # shellcheck disable=SC2086 # several steps
+        sees_shutdown AT_LOAD=shut_down "${KEPT[@]}" now:rewriter.so rewrite now:bare.so $then
+    done
+}
+
+@test "a rewriter that comes first keeps its hook, and finds its pages writable" {
+    sees_shutdown "${KEPT[@]}" now:rewriter.so rewrite now:bare-now.so now:sealed.so \
+        now:rewriter.so write_again now:bare-now.so width shut_down width
+    contains "$output" 'rewriter: shutdown'
+}

@@ -1,0 +1,62 @@
+/* Does what each argument says:
+ *   HOW:LIBRARY  loads it. HOW has any of "lazy", "deep" and "global"
+ *   FUNCTION     calls that function of the latest library, or else of the program
+ * The functions of the program are looked up at the start, so that no lookup comes between them. */
+#include "vendor_api.h"
+
+#include <dlfcn.h>
+#include <err.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *latest;
+static struct nvml_device *device;
+static __typeof__(nvmlDeviceGetMemoryBusWidth) *get_width;
+
+#define NVML(name) ((__typeof__(name) *)dlsym(dlopen("libnvidia-ml.so.1", RTLD_NOW), #name))
+
+void open_nvml(void)
+{
+    printf("open: %d\n", NVML(nvmlInit_v2)() ?: NVML(nvmlDeviceGetHandleByIndex_v2)(0, &device));
+    get_width = NVML(nvmlDeviceGetMemoryBusWidth);
+}
+
+void close_nvml(void)
+{
+    printf("close: %d\n", NVML(nvmlShutdown)());
+}
+
+void width(void)
+{
+    int bits;
+    printf("width: %d\n", get_width(device, &bits));
+}
+
+void unload(void)
+{
+    dlclose(latest);
+}
+
+int main(int argc, char **argv)
+{
+    void (*own[argc])(void);
+    for (int i = 1; i < argc; i++)
+        own[i] = dlsym(RTLD_DEFAULT, argv[i]);
+    setvbuf(stdout, NULL, _IONBF, 0);
+    for (int i = 1; i < argc; i++) {
+        char *how = argv[i], *library = strchr(how, ':');
+        if (!library) {
+            void (*function)(void) = own[i] ?: dlsym(latest, argv[i]);
+            if (!function)
+                errx(2, "no function %s", argv[i]);
+            function();
+            continue;
+        }
+        *library++ = '\0';
+        latest = dlopen(library, (strstr(how, "lazy") ? RTLD_LAZY : RTLD_NOW) |
+                                     (strstr(how, "deep") ? RTLD_DEEPBIND : 0) |
+                                     (strstr(how, "global") ? RTLD_GLOBAL : 0));
+        if (!latest)
+            printf("%s\n", dlerror());
+    }
+}
