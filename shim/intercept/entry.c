@@ -73,11 +73,11 @@ NOINLINE int call_lazy_import(const struct thunk *thunk, const word *arguments)
     const struct thunk *outer = lazy_thunk;
     lazy_thunk = thunk;
     /* The optional parts must know the library, and stand aside if that could be one of several. */
-    int status =
-        has_optional_part(function)
-            ? call_optional_part(function, sole_definition(function_name(function)) ?: call_stub,
-                                 arguments, dispatch_by_stub)
-            : dispatch_by_stub(function, NULL, arguments);
+    int status = has_optional_part(function)
+                     ? call_optional_part(
+                           function, sole_definition(function_name(function)) ?: (void *)call_stub,
+                           arguments, dispatch_by_stub)
+                     : dispatch_by_stub(function, NULL, arguments);
     lazy_thunk = outer;
     return status;
 }

@@ -14,6 +14,21 @@ const char *kind_name(unsigned kind)
     return kind_is_row(kind) ? function_name(kind) : loader_names[kind - KIND_DLSYM];
 }
 
+hook *hook_of(enum function function)
+{
+#define HOOK_OF_CACHE(name, its_hook) \
+    case FN_##name:                   \
+        return its_hook;
+#define HOOK_OF_HOOK HOOK_OF_CACHE
+#define HOOK_OF_FORWARD(...)
+    switch (function) { // NOLINTBEGIN(bugprone-branch-clone): functions may share a hook
+#define ROW(kind, name, its_hook, ...) HOOK_OF_##kind(name, its_hook)
+#include "api/functions.def"
+    default: // NOLINTEND(bugprone-branch-clone)
+        return NULL;
+    }
+}
+
 /* A bad setting needs a query in order to be reported. */
 static bool is_on(void)
 {

@@ -28,6 +28,9 @@ INLINE bool kind_is_guard(unsigned kind)
     return kind >= KIND_GUARD && kind < KIND_COUNT;
 }
 
+/* NULL if the function's row has none. */
+hook *hook_of(enum function function);
+
 /* Not for a guard, which stands for many functions. */
 const char *kind_name(unsigned kind);
 

@@ -25,7 +25,7 @@ build_monitor() {
 
 @test "a record grows to hold every NVML getter on 8 GPUs from 64 threads, mapped or not" {
     local getters
-    mapfile -t getters < <(nm --dynamic --defined-only "$LIBRARY" | grep -oE 'nvmlDeviceGet\w+' |
+    mapfile -t getters < <("$BUILD/tests/table/rows" | grep -oE 'nvmlDeviceGet\w+' |
         grep -vE 'Get(Handle|Count|Index)' | sort -u)
     ((${#getters[@]} > 200))
     printf 'int %s(void) { return 3; }\n' "${getters[@]}" | cc -shared -fPIC -x c -o libgetters.so -

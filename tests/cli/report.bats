@@ -84,9 +84,9 @@ load helpers
 
 @test "unless it is recorded, a lookup of such a function gets the real pointer" {
     propcache run -- "$PROGRAMS/timed"
-    [[ $status == 0 && $output == libcuda.so.1 ]]
+    [[ $status == 0 && $output == real ]]
     propcache profile -- "$PROGRAMS/timed"
-    [[ $output == libpropcache.so ]]
+    [[ $output == thunk ]]
 }
 
 @test "threads save what the busiest one saves" {

@@ -1,17 +1,17 @@
-/* Calls each function that is only timed three times, and prints where a lookup of one points. */
+/* Calls each function that is only timed three times, and prints whether a lookup of one is
+ * intercepted. */
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <stdio.h>
-#include <string.h>
 
 int main(void)
 {
     int (*get_memory)(size_t *, size_t *) =
         dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemGetInfo_v2");
-    Dl_info owner;
+    Dl_info owner; /* whose address is the real function's */
     if (!dladdr(get_memory, &owner) || cudaSetDevice(0))
         return 1;
-    puts(basename(owner.dli_fname));
+    puts(owner.dli_saddr == get_memory ? "real" : "thunk");
 
     static struct cudaFuncAttributes attributes;
     static const char kernel;

@@ -43,7 +43,7 @@ $(IMPORTS)/copies: tests/imports/main.c tests/imports/exported.c $(IMPORTS)/expo
 
 # Linked as go-nvml is.
 $(IMPORTS)/late_nvml: tests/imports/late_nvml.c | $(FAKES)/libnvidia-ml.so.1
-	$(IMPORTS_LINK) -Wl,--export-dynamic,--unresolved-symbols=ignore-in-object-files,-z,lazy
+	$(IMPORTS_LINK) -fuse-ld=bfd -Wl,--export-dynamic,--unresolved-symbols=ignore-in-object-files
 
 IMPORTS_ALL := $(IMPORTS_MODULES) $(IMPORTS_LINKED) $(IMPORTS_OTHERS) $(IMPORTS)/per_thread.so \
     $(IMPORTS_PROGRAMS)

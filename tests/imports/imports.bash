@@ -1,7 +1,8 @@
 # For suites that run the programs and modules of this directory: main.c describes them.
 # shellcheck shell=bash disable=SC2034,SC2154 # the suites use these variables, and Bats sets those
 
-load ../harness/common
+# shellcheck source=tests/harness/common.bash
+source "${BASH_SOURCE[0]%/*}/../harness/common.bash"
 
 PATH=$BUILD/tests/imports:$PATH
 LD_LIBRARY_PATH+=:$BUILD/tests/imports

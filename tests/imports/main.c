@@ -37,9 +37,21 @@ void unload(void)
     dlclose(latest);
 }
 
+static void ignore_event(void)
+{
+}
+
+/* Has UCX, which must be the latest library, hook mmap and its like. */
+void start_ucx(void)
+{
+    enum { UCM_EVENT_VM_UNMAPPED = 1 << 17 };
+    int (*set_handler)(int, int, void (*)(void), void *) = dlsym(latest, "ucm_set_event_handler");
+    printf("UCX: %d\n", set_handler(UCM_EVENT_VM_UNMAPPED, 0, ignore_event, NULL));
+}
+
 int main(int argc, char **argv)
 {
-    void (*own[argc])(void);
+    void *own[argc];
     for (int i = 1; i < argc; i++)
         own[i] = dlsym(RTLD_DEFAULT, argv[i]);
     setvbuf(stdout, NULL, _IONBF, 0);

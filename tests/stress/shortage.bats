@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Each place where the library can run out of memory does so in turn: see shortage.c.
+# Each place where the library can run out of memory does so, one after another: see shortage.c.
 # shellcheck disable=SC2034,SC2154 # stress.bash uses these variables, and Bats sets those
 
 load stress
@@ -22,7 +22,7 @@ survives() {
 }
 
 @test "answers are right wherever memory runs out" {
-    survives 8
+    survives 7
 }
 
 @test "answers are right wherever memory runs out while recording" {

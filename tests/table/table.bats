@@ -63,11 +63,15 @@ skips() {
     "$ROWS" | python3 "$ROOT/scripts/functions_page.py" | diff - "$ROOT/docs/functions.md"
 }
 
-@test "the check of the layers fails for an include that points upwards" {
+@test "the check of the layers fails for an include that points upwards or inside, and a name used twice" {
     cp -r "$ROOT"/{api,common,shim,cli,scripts} "$BATS_TEST_TMPDIR"
     cd "$BATS_TEST_TMPDIR"
     scripts/check-layers.sh "$BUILD/obj/shim"
     echo '#include "vendors/calls.h"' >>shim/cache/store.c
+    echo '#include "profile/counters.h"' >>shim/cache/miss.c
+    touch shim/hold/store.c
     run ! scripts/check-layers.sh "$BUILD/obj/shim"
     contains "$output" 'cache must not use vendors'
+    contains "$output" 'cache must use profile through profile/profile.h'
+    contains "$output" 'store.c: two files'
 }
