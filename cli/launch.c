@@ -2,7 +2,10 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/proc.h"
 #include "base/text.h"
+#include "holder.h"
+#include "witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,12 +20,6 @@ static _Noreturn void fail_to_start(const char *program, int error)
 {
     fail_with(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s", program,
               strerror(error));
-}
-
-void exec_program(char **argv)
-{
-    execvp(argv[0], argv);
-    fail_to_start(argv[0], errno);
 }
 
 static struct {
@@ -74,33 +71,66 @@ static pid_t start(char **argv, char **environment)
     return child;
 }
 
-struct outcome run_program(char **argv, char **environment)
+/* Process 1 of a container, or a subreaper, must wait for orphans too. */
+static bool has_ended(pid_t child, int *status)
 {
-    take_signals();
-    struct outcome outcome = {0};
+    for (pid_t ended; (ended = waitpid(-1, status, WNOHANG)) > 0;)
+        if (ended == child)
+            return true;
+    return false;
+}
+
+static void await(pid_t child, struct outcome *outcome)
+{
     int latest = 0;
-    int64_t started = clock_ns(CLOCK_MONOTONIC);
-    pid_t child = start(argv, environment);
     for (;;) {
         siginfo_t info;
         int number = sigwaitinfo(&signals.awaited, &info);
-        if (number == SIGCHLD && waitpid(child, &outcome.status, WNOHANG) == child)
+        if (number == SIGCHLD && has_ended(child, &outcome->status))
             break;
         if (number == SIGCHLD || number < 0)
             continue;
         latest = number;
         if (number == SIGINT || number == SIGQUIT || number == SIGTERM)
-            outcome.interruption = number;
-        /* The terminal sends what is typed to the program too. */
-        bool typed = info.si_code == SI_KERNEL &&
-                     (number == SIGINT || number == SIGQUIT || number == SIGWINCH);
-        if (!typed && info.si_pid != child)
+            outcome->interruption = number;
+        if (info.si_pid != child && !program_got_it_too(&info, child))
             kill(child, number);
     }
+    if (WIFSIGNALED(outcome->status) && WTERMSIG(outcome->status) == latest)
+        outcome->interruption = latest;
+}
+
+/* A command that has nothing more to say keeps no pipe of the program's open. */
+static struct outcome supervise(char **argv, char **environment, bool holds_driver, bool is_silent)
+{
+    take_signals();
+    struct outcome outcome = {.started_ns = clock_ns(CLOCK_REALTIME)};
+    start_witness(&signals.awaited, argv);
+    int64_t started = clock_ns(CLOCK_MONOTONIC);
+    pid_t holder = holds_driver ? start_holder() : -1;
+    pid_t child = start(argv, environment);
+    if (is_silent)
+        close_inherited_descriptors();
+    await(child, &outcome);
     outcome.wall_ns = (double)(clock_ns(CLOCK_MONOTONIC) - started);
-    if (WIFSIGNALED(outcome.status) && WTERMSIG(outcome.status) == latest)
-        outcome.interruption = latest;
+    stop_witness();
+    stop_holder(holder);
     return outcome;
+}
+
+struct outcome run_program(char **argv, char **environment, bool holds_driver)
+{
+    return supervise(argv, environment, holds_driver, false);
+}
+
+void exec_program(char **argv, bool holds_driver)
+{
+    if (holds_driver && adopts_orphans())
+        exit(pass_on(supervise(argv, environ, true, true).status));
+    if (holds_driver)
+        start_detached_holder();
+    execvp(argv[0], argv);
+    fail_to_start(argv[0], errno);
 }
 
 int pass_on(int status)

@@ -1,18 +1,23 @@
 /* Starting the user's program: its signals and its exit status. */
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
+
 struct outcome {
-    int status; /* as wait(2) gives it */
+    int status;         /* as wait(2) gives it */
+    int64_t started_ns; /* since 1970 */
     double wall_ns;
     int interruption; /* a signal that asked for the end meanwhile, or 0 */
 };
 
-/* Replaces this process, or exits with 126 or 127. */
-_Noreturn void exec_program(char **argv);
+/* Replaces this process, or exits with 126 or 127. Where the program would inherit the holder as
+ * its child, this process stays as the parent of both, and ends as the program does. */
+_Noreturn void exec_program(char **argv, bool holds_driver);
 
-/* Runs the program to its end, passing signals on to it. They stay blocked afterwards, so that none
- * is lost between runs. Exits with 126 or 127 if it cannot be started. */
-struct outcome run_program(char **argv, char **environment);
+/* Runs the program to its end, passing on the signals that it did not get itself. They stay blocked
+ * afterwards, so that none is lost between runs. Exits with 126 or 127 if it cannot be started. */
+struct outcome run_program(char **argv, char **environment, bool holds_driver);
 
 /* Lets signals act on this process again. */
 void release_signals(void);

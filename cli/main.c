@@ -23,6 +23,8 @@ int main(int argc, char **argv)
     switch (options.command) {
     case COMPARE:
         return compare_command(&options);
+    case HOLD:
+        return hold_command(&options);
     case REPORT:
         return report_command(&options);
     case PRUNE:

@@ -19,6 +19,7 @@ enum key {
     RECORD,
     MAX_AGE,
     SKIP,
+    HOLD_DRIVER,
     HOLD_NVML,
     USE_SNAPSHOT,
     CLEAR,
@@ -30,13 +31,15 @@ enum key {
     SINCE,
     OLDER_THAN,
     DRY_RUN,
+    FOR,
+    BESIDE,
     WHICH_RUN
 };
 
 #define BIT(key) (1U << ((key)-FORMAT))
 #define WRITES (BIT(FORMAT) | BIT(OUTPUT))
 #define CHECKS (BIT(BUDGET) | BIT(STRICT))
-#define CACHES (BIT(MAX_AGE) | BIT(SKIP) | BIT(HOLD_NVML) | BIT(USE_SNAPSHOT))
+#define CACHES (BIT(MAX_AGE) | BIT(SKIP) | BIT(HOLD_DRIVER) | BIT(HOLD_NVML) | BIT(USE_SNAPSHOT))
 #define SHOWS (BIT(TOP) | BIT(CHAINS))
 #define RECORDS (WRITES | SHOWS | CACHES | BIT(RECORD) | CHECKS | BIT(STATS))
 
@@ -52,6 +55,7 @@ static const struct {
     [PRUNE] = {"prune", BIT(OLDER_THAN) | BIT(DRY_RUN)},
     [DOCTOR] = {"doctor", WRITES},
     [SNAPSHOT] = {"snapshot", WRITES | BIT(CLEAR)},
+    [HOLD] = {"hold", BIT(FOR) | BIT(BESIDE)},
 };
 
 static const char *const formats[] = {"table", "json", "csv", "folded", "prometheus"};
@@ -66,6 +70,8 @@ static const struct argp_option option_table[] = {
     {"record", RECORD, "DIR", 0, "keep each process's record in DIR", 0},
     {"max-age", MAX_AGE, "TIME", 0, "how long a value that can change is kept (1s)", 0},
     {"skip", SKIP, "LIST", 0, "functions and attributes never to cache", 0},
+    {"hold-driver", HOLD_DRIVER, NULL, 0,
+     "keep the driver started, so that each process starts faster", 0},
     {"hold-nvml", HOLD_NVML, NULL, 0, "keep NVML open between the program's sessions", 0},
     {"snapshot", USE_SNAPSHOT, "DIR", OPTION_ARG_OPTIONAL,
      "answer short processes from what an earlier one learned", 0},
@@ -78,19 +84,22 @@ static const struct argp_option option_table[] = {
     {"since", SINCE, "TIME", 0, "report: processes that finished in the last TIME", 0},
     {"older-than", OLDER_THAN, "TIME", 0, "prune: processes that finished over TIME ago", 0},
     {"dry-run", DRY_RUN, NULL, 0, "prune: list the records, and remove none", 0},
+    {"for", FOR, "TIME", 0, "hold: end after TIME", 0},
+    {"beside", BESIDE, NULL, OPTION_HIDDEN, NULL, 0},
     {"run", WHICH_RUN, "N|all", 0, "report: which of DIR's runs (the latest)", 0},
     {NULL, 'h', NULL, OPTION_HIDDEN, NULL, 0},
     {0},
 };
 
-static const char usage[] =
-    "run|profile|verify|compare -- CMD...\nreport|prune DIR...\ndoctor [PROGRAM]\nsnapshot [DIR]";
+static const char usage[] = "run|profile|verify|compare -- CMD...\nreport|prune DIR...\ndoctor "
+                            "[PROGRAM]\nsnapshot [DIR]\nhold";
 static const char help[] =
     "Cache a program's GPU device queries, and show what they cost.\n\n"
     "  run       run CMD with the cache\n"
     "  profile   what queries cost, who makes them, what caching would save\n"
     "  verify    would any cached answer have been wrong?\n"
     "  compare   wall time without and with the cache\n"
+    "  hold      keep the driver started for other processes, until a signal\n"
     "  report    read records, also of a running or killed program\n"
     "  prune     remove the old records of finished processes\n"
     "  doctor    what queries cost here; whether PROGRAM can be intercepted\n"
@@ -127,8 +136,8 @@ static enum command parse_command(const char *typed)
     for (size_t i = 0; i < COUNT(commands); i++)
         if (strcasecmp(typed, commands[i].name) == 0)
             return i;
-    fail("\"%s\" is not run, profile, verify, compare, report, prune, doctor or snapshot; see "
-         "--help",
+    fail("\"%s\" is not run, profile, verify, compare, hold, report, prune, doctor or snapshot; "
+         "see --help",
          typed);
 }
 
@@ -251,7 +260,7 @@ static void parse_option(struct parser *parser, enum key key, const char *value)
         options->runs = parse_count(key, typed);
     else if (key == BY)
         add_dimensions(options->by, typed);
-    else if (key == SINCE || key == OLDER_THAN)
+    else if (key == SINCE || key == OLDER_THAN || key == FOR)
         options->age_ns = parse_age(key, typed);
     else if (key == DRY_RUN)
         options->is_dry_run = true;
@@ -273,6 +282,8 @@ static void parse_operand(struct parser *parser, struct argp_state *state)
     } else if (options->command <= COMPARE) {
         options->operands = operand;
         state->next = state->argc;
+    } else if (options->command == HOLD) {
+        fail("hold runs no program; use `propcache run --hold-driver -- %s`", *operand);
     } else if (options->operands[0]) {
         fail("%s takes one path, and \"%s\" is a second", commands[options->command].name,
              *operand);
@@ -357,6 +368,8 @@ struct options parse_options(int argc, char **argv)
         add_dimensions(parser.options.by, "host");
     check(&parser);
     parser.options.wants_report = parser.given & (WRITES | SHOWS | CHECKS | BIT(STATS));
+    parser.options.holds_driver = parser.given & BIT(HOLD_DRIVER);
+    parser.options.is_beside = parser.given & BIT(BESIDE);
     parser.options.clears = parser.given & BIT(CLEAR);
     parser.options.is_strict = parser.given & BIT(STRICT);
     return parser.options;

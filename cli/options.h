@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum command { RUN, PROFILE, VERIFY, COMPARE, REPORT, PRUNE, DOCTOR, SNAPSHOT };
+enum command { RUN, PROFILE, VERIFY, COMPARE, REPORT, PRUNE, DOCTOR, SNAPSHOT, HOLD };
 enum format { TABLE, JSON, CSV, FOLDED, PROMETHEUS };
 enum dimension { BY_JOB, BY_USER, BY_PROGRAM, BY_HOST, DIMENSIONS };
 enum { LATEST_RUN = 0, ALL_RUNS = -1 };
@@ -19,11 +19,12 @@ struct options {
     double budget;     /* a share of the wall time; negative if there is none */
     int runs;          /* compare: how many of each kind */
     int run;           /* report: which of the directory's runs, from 1 */
-    int64_t age_ns;    /* of --since or --older-than; negative if there is none */
+    int64_t age_ns;    /* of --since, --older-than or --for; negative if there is none */
     bool is_dry_run;   /* prune: remove nothing */
     int top;           /* rows of each table; 0 for the usual numbers */
     bool chains;       /* sites come with all their callers */
-    bool is_strict, clears;
+    bool is_strict, clears, holds_driver;
+    bool is_beside; /* hold: ends with the process whose directory in /proc is its stdin */
     enum dimension by[DIMENSIONS + 1]; /* report: what to sum by; ends in DIMENSIONS */
 };
 

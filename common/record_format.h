@@ -39,6 +39,7 @@ enum record_flags {
     RECORD_LACKS_SITES = 2, /* a site or a stack did not fit */
     RECORD_HAS_USER = 4,    /* `uid` is known */
     RECORD_LACKS_CALLS = 8, /* the process or a forked child could not record everything */
+    RECORD_HAD_HOLDER = 16, /* the command that started the run held the driver */
 };
 
 struct record_header {
@@ -66,6 +67,10 @@ struct record_header {
     record_text started_by; /* of nvidia-smi: the command of its parent, past any `sh -c` */
     uint32_t nvml_restarts;
     uint64_t nvml_restart_ns; /* init, first handles and shutdown, of each session but the first */
+
+    /* Since 1970: the call that started NVIDIA's driver, cuInit or OpenCL's first. 0 if none did.
+     */
+    int64_t driver_began_ns, driver_ready_ns;
 };
 
 /* Entries of one kind are numbered from 0 in the order of the file, and name each other so. */

@@ -11,6 +11,9 @@
 /* A command that listens sets this to "RUN MODE DIRECTORY": what each process should have. */
 #define RUN_EXPECTED "PROPCACHE_EXPECTED"
 
+/* Set if the command holds the driver, so that no report on the run advises that. */
+#define RUN_HAS_HOLDER "PROPCACHE_DRIVER_HELD"
+
 /* High, so that the program's own descriptors have the numbers that they would have had. */
 enum { RUN_DESCRIPTOR = 1023 };
 

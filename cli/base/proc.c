@@ -2,9 +2,12 @@
 
 #include "base/memory.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A thread can end while it is looked at, and then another is tried. */
 enum { THREAD_TRIES = 100 };
@@ -16,12 +19,11 @@ FILE *open_part(int pid, const char *name)
     return fopen(path, "re");
 }
 
-struct layout layout_of(int pid)
+static struct layout read_layout(int pid, FILE *file)
 {
     enum { THREADS = 20, SIZE = 23, CODE_END = 27, STACK = 28 };
     unsigned long fields[STACK + 1] = {0};
     char text[1024] = "";
-    FILE *file = open_part(pid, "stat");
     if (file) {
         text[fread(text, 1, sizeof text - 1, file)] = '\0';
         fclose(file);
@@ -31,6 +33,41 @@ struct layout layout_of(int pid)
     for (int i = 3; i <= STACK && rest && (rest = strchr(rest, ' ')); i++)
         fields[i] = strtoul(++rest, NULL, 10);
     return (struct layout){pid, fields[THREADS], fields[SIZE], fields[CODE_END], fields[STACK]};
+}
+
+struct layout layout_of(int pid)
+{
+    return read_layout(pid, open_part(pid, "stat"));
+}
+
+bool is_alive(int directory)
+{
+    int stat = openat(directory, "stat", O_RDONLY | O_CLOEXEC);
+    struct layout main_thread = read_layout(0, stat < 0 ? NULL : fdopen(stat, "r"));
+    return main_thread.size || main_thread.threads > 1;
+}
+
+static void close_descriptors(int lowest, int spared_flags)
+{
+    DIR *list = opendir("/proc/self/fd");
+    for (struct dirent *entry; list && (entry = readdir(list));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (*entry->d_name != '.' && descriptor >= lowest && descriptor != dirfd(list) &&
+            !(fcntl(descriptor, F_GETFD) & spared_flags))
+            close(descriptor);
+    }
+    if (list)
+        closedir(list);
+}
+
+void close_descriptors_from(int lowest)
+{
+    close_descriptors(lowest, 0);
+}
+
+void close_inherited_descriptors(void)
+{
+    close_descriptors(0, FD_CLOEXEC);
 }
 
 static struct layout layout_of_any_thread(int pid)

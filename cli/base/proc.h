@@ -1,4 +1,4 @@
-/* What /proc tells of another process. */
+/* What /proc tells of a process. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,6 +17,13 @@ struct layout layout_of(int pid);
 
 /* Once its main thread has ended, a process shows its memory only under another thread's id. */
 struct layout live_layout(int pid);
+
+/* Of the process whose directory in /proc is open as this descriptor. A zombie is not alive. */
+bool is_alive(int directory);
+
+/* Of this process. The second spares those that an exec would close. */
+void close_descriptors_from(int lowest);
+void close_inherited_descriptors(void);
 
 enum sight { UNSEEN, ABSENT, PRESENT };
 typedef bool matcher(const char *line, void *context);

@@ -6,6 +6,7 @@
 
 int run_command(const struct options *options); /* also profile and verify */
 int compare_command(const struct options *options);
+int hold_command(const struct options *options);
 int report_command(const struct options *options);
 int prune_command(const struct options *options);
 int doctor_command(const struct options *options);

@@ -181,7 +181,8 @@ static int alternate(const struct options *options, struct comparison *result)
                 announce(options, result);
             if (input_start >= 0)
                 lseek(STDIN_FILENO, input_start, SEEK_SET);
-            struct outcome run = run_program(options->operands, kind == WITH ? environ : uncached);
+            struct outcome run = run_program(options->operands, kind == WITH ? environ : uncached,
+                                             kind == WITH && options->holds_driver);
             if (run.interruption)
                 return run.interruption;
             result->series[kind].runs[result->runs] = run;

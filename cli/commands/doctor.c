@@ -2,9 +2,10 @@
 #include "commands/commands.h"
 
 #include "base/text.h"
-#include "common/run_channel.h"
 #include "doctor/program.h"
+#include "doctor/start.h"
 #include "doctor/vendors.h"
+#include "holder.h"
 #include "output/data.h"
 #include "output/grid.h"
 #include "preload.h"
@@ -49,6 +50,22 @@ static const char *on_machine(struct diagnosis **diagnoses)
                   duration(slowest->ns));
 }
 
+static const char *on_start(const struct driver_start *start)
+{
+    if (!start->is_cold)
+        return format(
+            "The driver starts warm now: a process that calls cuInit takes %s, and holding "
+            "the driver would save nothing while that lasts.",
+            duration(start->alone_ns));
+    return format(
+        "The driver starts cold now: a process that calls cuInit takes %s, and %s beside a "
+        "holder. So `propcache hold` or --hold-driver would save each process about %s. An "
+        "administrator may get the same from `nvidia-persistenced --uvm-persistence-mode`, "
+        "which is untested.",
+        duration(start->alone_ns), duration(start->held_ns),
+        duration(start->alone_ns - start->held_ns));
+}
+
 static const char *on_program(const struct program *program)
 {
     return program->obstacle
@@ -74,7 +91,7 @@ static void write_diagnosis(const struct output *output, const struct diagnosis 
 }
 
 static void write_table(const struct output *output, struct diagnosis **diagnoses,
-                        const struct program *program)
+                        const struct driver_start *start, const struct program *program)
 {
     const char *absent = NULL;
     for (struct diagnosis **diagnosis = diagnoses; *diagnosis; diagnosis++)
@@ -86,6 +103,8 @@ static void write_table(const struct output *output, struct diagnosis **diagnose
         write_line(output, DIM, format("Not found: %s.", absent));
     if (!find_library())
         write_line(output, RED, format("propcache %s.", missing_library));
+    if (start->is_known)
+        write_line(output, PLAIN, on_start(start));
     write_line(output, BOLD, on_machine(diagnoses));
     if (!program)
         return;
@@ -126,7 +145,20 @@ static json_t *json_timing(const struct diagnosis *diagnosis, const struct timin
     return json_fields(fields, COUNT(fields));
 }
 
-static json_t *as_json(struct diagnosis **diagnoses, const struct program *program)
+static json_t *json_start(const struct driver_start *start)
+{
+    const struct field fields[] = {
+        {"cold", json_boolean(start->is_cold)},
+        {"alone_ns", json_whole(start->alone_ns)},
+        {"held_ns", json_whole(start->held_ns)},
+        {"saved_ns", json_whole(start->is_cold ? start->alone_ns - start->held_ns : 0)},
+        {"summary", json_text(on_start(start))},
+    };
+    return json_fields(fields, COUNT(fields));
+}
+
+static json_t *as_json(struct diagnosis **diagnoses, const struct driver_start *start,
+                       const struct program *program)
 {
     json_t *vendors = json_array(), *calls = json_array();
     for (struct diagnosis **at = diagnoses; *at; at++) {
@@ -137,23 +169,11 @@ static json_t *as_json(struct diagnosis **diagnoses, const struct program *progr
         for (size_t i = 0; i < diagnosis->count; i++)
             json_array_append_new(calls, json_timing(diagnosis, &diagnosis->timings[i]));
     }
-    return json_pack("{si so so so so so}", "version", JSON_VERSION, "library",
+    return json_pack("{si so so so so so so}", "version", JSON_VERSION, "library",
                      json_text(find_library()), "summary", json_text(on_machine(diagnoses)),
-                     "program", program ? json_program(program) : json_null(), "vendors", vendors,
-                     "calls", calls);
-}
-
-/* If the library is preloaded into this very process, it has read its settings already, and would
- * answer the diagnoses. */
-static void start_again_uncached(char **argv)
-{
-    const char *mode = getenv("PROPCACHE_MODE"), *off = mode_name(MODE_OFF);
-    if (mode && strcmp(mode, off) == 0)
-        return;
-    setenv("PROPCACHE_MODE", off, true);
-    unsetenv(RUN_EXPECTED); /* a check around this command misses nothing by that */
-    execv("/proc/self/exe", argv);
-    fail("cannot start /proc/self/exe: %s", strerror(errno));
+                     "program", program ? json_program(program) : json_null(), "driver_start",
+                     start->is_known ? json_start(start) : json_null(), "vendors", vendors, "calls",
+                     calls);
 }
 
 int doctor_command(const struct options *options)
@@ -166,10 +186,13 @@ int doctor_command(const struct options *options)
                   name, strerror(program->error));
     struct output output = open_output(options, stdout);
     struct diagnosis **diagnoses = diagnose_vendors();
+    /* The first is the driver. One that has just hung or failed is not tried again. */
+    struct driver_start start =
+        diagnoses[0]->count ? time_driver_start() : (struct driver_start){0};
     if (output.format == TABLE)
-        write_table(&output, diagnoses, program);
+        write_table(&output, diagnoses, &start, program);
     else
-        write_data(&output, as_json(diagnoses, program), "calls",
+        write_data(&output, as_json(diagnoses, &start, program), "calls",
                    "vendor,function,detail,cached,time_ns,error");
     if (output.format == CSV && program)
         warning("%s", on_program(program));

@@ -41,12 +41,12 @@ static bool defers_to_outer_command(const struct options *options)
 }
 
 /* Runs the program, and fills the profile from its records. Returns the program's status. */
-static int record_program(struct profile *profile, char **argv, const char *directory,
-                          const char *id)
+static int record_program(struct profile *profile, const struct options *options,
+                          const char *directory, const char *id)
 {
     struct map earlier = list_record_names(directory);
     start_listening(id, profile->mode, directory, profile->check);
-    struct outcome outcome = run_program(argv, environ);
+    struct outcome outcome = run_program(options->operands, environ, options->holds_driver);
     if (profile->check && !outcome.status)
         look_for_leftovers(profile, id);
     finish_listening(profile);
@@ -58,13 +58,14 @@ static int record_program(struct profile *profile, char **argv, const char *dire
     else if (others)
         profile->coverage = format("Left out: %s of other runs or ranks in %s.",
                                    counted(others, "record"), directory);
+    profile->started_ns = outcome.started_ns;
     profile_finish(profile, outcome.wall_ns);
     for (struct process **process = profile->processes; *process; process++)
         if (strcmp((*process)->state, "running") == 0)
             profile_add_gap(profile, format("%s, pid %d, outlived the program",
                                             (*process)->owner.program, (*process)->pid));
     if (!profile->queries[0])
-        explain_absence(profile, argv[0]);
+        explain_absence(profile, options->operands[0]);
     return outcome.status;
 }
 
@@ -72,9 +73,11 @@ int run_command(const struct options *options)
 {
     static const enum mode modes[] = {
         [RUN] = MODE_CACHE, [PROFILE] = MODE_PROFILE, [VERIFY] = MODE_VERIFY};
+    if (options->holds_driver)
+        setenv(RUN_HAS_HOLDER, "1", true);
     if (defers_to_outer_command(options)) {
         add_to_preloads();
-        exec_program(options->operands);
+        exec_program(options->operands, options->holds_driver);
     }
     run_tell(getenv(RUN_EXPECTED), "began a run of its own");
     unsetenv(RUN_EXPECTED);
@@ -85,7 +88,7 @@ int run_command(const struct options *options)
 
     bool reports = options->command != RUN || options->wants_report;
     if (!reports && !wanted)
-        exec_program(options->operands);
+        exec_program(options->operands, options->holds_driver);
     struct output output = open_output(options, stderr);
     const char *directory = choose_record_directory(wanted, reports), *id = name_this_run();
     if (directory)
@@ -93,16 +96,16 @@ int run_command(const struct options *options)
     else
         unsetenv("PROPCACHE_RECORD");
     if (!reports)
-        exec_program(options->operands);
+        exec_program(options->operands, options->holds_driver);
 
     struct profile profile = {.mode = settings.mode,
                               .check = check_asked_for(options),
                               .tracer.chains = needs_whole_stacks(options)};
     if (!directory) {
-        int status = run_program(options->operands, environ).status;
+        int status = run_program(options->operands, environ, options->holds_driver).status;
         return status ? pass_on(status) : profile.check ? EXIT_OWN_FAILURE : EXIT_SUCCESS;
     }
-    int status = record_program(&profile, options->operands, directory, id);
+    int status = record_program(&profile, options, directory, id);
     int verdict = write_report(&output, &profile, options->budget);
     return status ? pass_on(status) : verdict;
 }

@@ -1,6 +1,7 @@
 #include "fleet/fleet.h"
 
 #include "base/text.h"
+#include "profile/cold_starts.h"
 #include "profile/process.h"
 #include "profile/runs.h"
 
@@ -119,9 +120,21 @@ static void add_part(struct sums *sums, struct group_finding *findings, const st
             findings[cause - SAVED].time_ns += ns[cause];
 }
 
-static void add_run(struct fleet *fleet, const struct member *members)
+static void settle_cold_starts(struct member *members)
+{
+    size_t count = 0;
+    for (const struct member *member = members; member; member = member->next)
+        count++;
+    struct process **processes = allocate((count + 1) * sizeof(void *));
+    for (struct member *member = members; member; member = member->next)
+        processes[--count] = &member->process;
+    find_cold_starts(processes, 0);
+}
+
+static void add_run(struct fleet *fleet, struct member *members)
 {
     const void *mark = mark_memory();
+    settle_cold_starts(members);
     struct part whole_run = {0};
     struct map parts = {0};
     for (const struct member *member = members; member; member = member->next) {
@@ -153,6 +166,8 @@ static enum measure top_cause(const struct group *group)
     enum measure top = SAVED;
     for (enum measure cause = SAVED; cause < MEASURES; cause++)
         top = finding_ns(group, cause) > finding_ns(group, top) ? cause : top;
+    if (top == STARTING && finding_ns(group, COLD_START) > 0)
+        top = COLD_START;
     return finding_ns(group, top) > 0 ? top : MEASURES;
 }
 
@@ -178,6 +193,7 @@ static const struct finding *find_example(struct tracer *tracer, const struct gr
         return NULL;
     struct profile profile = {.tracer = *tracer};
     profile_add(&profile, record, path);
+    profile.started_ns = 1; /* the run began earlier, and a holder would have been ready */
     profile_finish(&profile, 0);
     *tracer = profile.tracer;
     const struct finding *finding = find_findings(&profile);
@@ -219,10 +235,11 @@ struct fleet sum_fleet(const struct options *options, size_t with_sites)
         member->group = group_of(&summing, &member->process);
         member->next = *run;
         *run = member;
-        take_note_of(&fleet, member);
     }
     for (struct member ***run = map_values(&runs, NULL); *run; run++)
         add_run(&fleet, **run);
+    for (struct listed **listed = fleet.listing.records; *listed; listed++)
+        take_note_of(&fleet, (*listed)->digest);
     fleet.groups = map_values(&summing.groups, largest_group);
     fleet.group_count = map_size(&summing.groups);
     find_tops(&fleet, with_sites);

@@ -174,13 +174,18 @@ static const char *on_restarts(const struct evidence *found)
                                              : "use `propcache run --hold-nvml`");
 }
 
+static const char *on_cold_starts(const struct evidence *found)
+{
+    return format("The driver was started on an idle GPU %s%s. Holding it would save about %s, "
+                  "counting the exits: use `propcache run --hold-driver`.",
+                  how_often(found->processes), where(found), cost(found));
+}
+
 static const char *on_starts(const struct evidence *found)
 {
     const char *command = found->command ?: "";
     const char *advice = strstr(command, "__nvcc_device_query")
                              ? "give nvcc the architecture, in place of -arch=native"
-                         : found->processes > 1
-                             ? "ask once, and pass the answer on"
                              : "keep the answer, or ask NVML, which starts faster";
     if (is_worth_saying(of_wall(found->profile, found->snapshot_ns)))
         advice = uses_snapshot(found->profile)
@@ -220,8 +225,10 @@ const struct cause causes[MEASURES] = {
     [SAVED] = {"cache", on_cache, "asking again", "use `propcache run`"},
     [RESTARTING] = {"nvml_restarts", on_restarts, "opening NVML again",
                     "use `propcache run --hold-nvml`"},
+    [COLD_START] = {"cold_starts", on_cold_starts, "starting the driver on an idle GPU",
+                    "use `propcache run --hold-driver`"},
     [STARTING] = {"driver_starts", on_starts, "starting the driver only to ask",
-                  "ask once, and pass the answer on"},
+                  "keep the answer, or ask NVML"},
     [NVIDIA_SMI] = {"nvidia_smi", on_nvidia_smi, "running nvidia-smi", "ask NVML in the process"},
     [POLLING] = {"polling", on_polling, "polling readings", "ask less often"},
     [KERNELS] = {"kernel_queries", on_kernels, "asking about kernels", "ask once for each kernel"},
@@ -241,7 +248,10 @@ const struct finding *find_findings(const struct profile *profile)
             continue;
         struct evidence found = gather(profile, cause);
         size_t at = count++;
-        for (; at > 0 && findings[at - 1].time_ns < found.time_ns; at--)
+        /* The holder serves every process, and no answer of its is stale. */
+        for (; at > 0 && findings[at - 1].time_ns < found.time_ns &&
+               !(cause == STARTING && findings[at - 1].cause == COLD_START);
+             at--)
             findings[at] = findings[at - 1];
         findings[at] =
             (struct finding){causes[cause].kind, cause,         found.time_ns,

@@ -25,7 +25,7 @@ bool is_worth_saying(double share);
 /* The start of a command, for a sentence. */
 const char *quoted(const char *command);
 
-/* Largest first. The array ends with one that has no kind. */
+/* Largest first, but the holder before the snapshot. The array ends with one that has no kind. */
 const struct finding *find_findings(const struct profile *profile);
 
 /* The sentence of the cache's finding, or of the largest, or else one on why there is none. */

@@ -60,6 +60,10 @@ void measure_totals(const struct process *process, const struct record *record,
     if (process->is_nvidia_smi)
         return;
     ns[RESTARTING] = topic == NVML_START && process->nvml_restarts ? time : 0;
+    /* This gives the site. The process's own figure depends on the rest of its run. */
+    bool may_be_cold =
+        topic == DRIVER_START || strcmp(record->text + totals->function, "clGetPlatformIDs") == 0;
+    ns[COLD_START] = may_be_cold ? time : 0;
     ns[STARTING] = topic == DRIVER_START && process->only_asks ? time : 0;
     if (topic == OTHER && !(totals->flags & QUERY_CACHEABLE) && totals->count > 1)
         ns[UNCACHED] = was_caching(record) ? time : fmax(0, time - ns[SAVED]);

@@ -38,6 +38,9 @@ struct process describe_process(struct map *accounts, const struct record *recor
         .parent_pid = header->parent_pid,
         .rank = header->rank,
         .started_ns = header->started_ns,
+        .driver_began_ns = header->driver_began_ns,
+        .driver_ready_ns = header->driver_ready_ns,
+        .had_holder = header->flags & RECORD_HAD_HOLDER,
     };
     find_state(&process, record, path);
     measure_process(&process, record);

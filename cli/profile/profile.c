@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/text.h"
+#include "profile/cold_starts.h"
 #include "profile/costs.h"
 #include "profile/process.h"
 
@@ -265,6 +266,7 @@ void profile_finish(struct profile *profile, double wall_ns)
         profile->ends_early |= wall_ns <= 0 && process->ends_early;
     }
 
+    find_cold_starts(profile->processes, profile->started_ns);
     profile->wall_ns = wall_ns > 0 ? wall_ns : time_covered(&profile->process_map);
     for (enum measure measure = 0; measure < MEASURES; measure++)
         profile->ns[measure] =

@@ -29,6 +29,7 @@ enum measure {
     /* The causes of that. Each can be a finding. */
     SAVED,      /* what the cache saved, or would */
     RESTARTING, /* NVML, beyond what holding it saves */
+    COLD_START, /* what a holder of the driver would save, exits included */
     STARTING,   /* the driver, in a process that makes no context */
     NVIDIA_SMI, /* its whole life */
     POLLING,    /* readings, which are never cached */
@@ -78,6 +79,8 @@ struct process {
     struct owner owner;
     int pid, parent_pid, rank;
     int64_t started_ns, ended_ns;
+    int64_t driver_began_ns, driver_ready_ns; /* its start of the driver; 0 if none is known */
+    bool had_holder, started_cold;
     bool ends_early; /* `ended_ns` is only its last query */
     bool lags;       /* its latest calls may not have been written out */
     uint64_t count;
@@ -110,8 +113,9 @@ struct profile {
     enum check check;
     const char *incomplete; /* why queries of the run are missing, or NULL */
     const char *doubt;      /* why some may be, or NULL */
-    bool ends_early; /* the wall time stops at the last query of a process that did not exit */
-    bool lags;       /* the latest calls of a process may be missing */
+    bool ends_early;    /* the wall time stops at the last query of a process that did not exit */
+    bool lags;          /* the latest calls of a process may be missing */
+    int64_t started_ns; /* of the run, if this command started it; else 0 */
     const char *why_empty; /* the likely reason, should there be no query */
 
     struct query **queries;

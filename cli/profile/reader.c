@@ -28,7 +28,8 @@ static bool is_index_or_none(int32_t index, enum record_entry_kind kind)
 
 static bool header_is_sound(void)
 {
-    return header->started_ns >= 0 && header->seen_ns >= 0 && is_text(last_text_of(header));
+    return header->started_ns >= 0 && header->seen_ns >= 0 && header->driver_began_ns >= 0 &&
+           header->driver_ready_ns >= 0 && is_text(last_text_of(header));
 }
 
 static bool stack_is_sound(const struct record_stack *stack)

@@ -6,6 +6,7 @@ DESTDIR ?=
 INSTALL_ROOT = "$(DESTDIR)$(PREFIX)"
 MAN_PAGE := share/man/man1/propcache.1
 COMPLETION := share/bash-completion/completions/propcache
+UNIT := lib/systemd/system/propcache-hold.service
 MANUAL := share/doc/propcache
 MODULEFILE := share/propcache/modulefiles/propcache/$(VERSION)
 
@@ -22,25 +23,27 @@ install: all $(LIBRARIES) ## install under PREFIX (/usr/local), staged in DESTDI
 	install -D -m 644 -t $(INSTALL_ROOT)/lib $(LIBRARIES)
 	install -D -m 644 scripts/package/propcache.1 $(INSTALL_ROOT)/$(MAN_PAGE)
 	install -D -m 644 scripts/package/propcache.bash $(INSTALL_ROOT)/$(COMPLETION)
+	sed 's|@BINDIR@|$(PREFIX)/bin|' scripts/package/$(notdir $(UNIT)) | \
+	    install -D -m 644 /dev/stdin $(INSTALL_ROOT)/$(UNIT)
 	install -D -m 644 scripts/package/modulefile.tcl $(INSTALL_ROOT)/$(MODULEFILE)
-	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL) README.md LICENSE
+	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL) README.md CHANGELOG.md LICENSE
 	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL)/docs $(wildcard docs/*.md docs/*.svg)
 	$(UPDATE_LOADER)
 
 uninstall: ## remove what install put there
 	rm -f $(addprefix $(INSTALL_ROOT)/,bin/propcache $(addprefix lib/,$(notdir $(LIBRARIES))) \
-	    $(MAN_PAGE) $(COMPLETION))
+	    $(MAN_PAGE) $(COMPLETION) $(UNIT))
 	rm -rf $(INSTALL_ROOT)/$(MANUAL) $(INSTALL_ROOT)/share/propcache
 	$(UPDATE_LOADER)
 
 stage: all $(LIBRARIES)
 	rm -rf "$(STAGE)"
 	$(MAKE) --no-print-directory install DESTDIR="$(STAGE)" PREFIX=/usr
-	$(shell $(CC) -print-prog-name=strip) --strip-debug "$(STAGE)"/usr/bin/* "$(STAGE)"/usr/lib/*
+	$(shell $(CC) -print-prog-name=strip) --strip-debug "$(STAGE)"/usr/bin/* "$(STAGE)"/usr/lib/*.so
 	DOCS='$(CLI_ROOT)/usr/share/doc $(DEPS)/root/usr/share/doc /usr/share/doc' \
 	    scripts/package/licenses.sh "$(STAGE)/usr/$(MANUAL)/licenses" uthash-dev $(CLI_PACKAGES)
 	chmod -R u=rwX,go=rX "$(STAGE)"
-	scripts/package/needed-glibc.sh "$(STAGE)"/usr/bin/* "$(STAGE)"/usr/lib/* >"$(STAGE)/glibc"
+	scripts/package/needed-glibc.sh "$(STAGE)"/usr/bin/* "$(STAGE)"/usr/lib/*.so >"$(STAGE)/glibc"
 	echo $(PROCESSOR) >"$(STAGE)/processor"
 
 dist: stage ## make a relocatable tarball and a Debian package in build/dist

@@ -15,8 +15,6 @@ Prefix: /usr
 %global __os_install_post %{nil}
 %global debug_package %{nil}
 %global _build_id_links none
-# The library has the runtimes' symbol versions, but must not stand in for a runtime.
-%global __provides_exclude ^libpropcache
 
 %description
 Preloading libpropcache.so answers repeated CUDA, OpenCL, NVML and CNRT device
@@ -25,7 +23,8 @@ queries from a cache. The propcache command shows who asks and what it costs.
 %install
 cp -a "%{stage}/usr" "%{buildroot}"
 cd "%{buildroot}/usr"
-mv lib lib64
+mkdir lib64
+mv lib/*.so lib64
 gzip -9n share/man/man1/propcache.1
 # rpm --excludedocs, which container images use, must keep the licences.
 mkdir -p share/licenses
@@ -35,6 +34,7 @@ mv share/doc/propcache/LICENSE share/licenses/propcache
 %files
 /usr/bin/propcache
 %attr(755, root, root) /usr/lib64/*.so
+/usr/lib/systemd/system/propcache-hold.service
 /usr/share/bash-completion/completions/propcache
 /usr/share/propcache
 %doc /usr/share/doc/propcache

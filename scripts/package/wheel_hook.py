@@ -29,7 +29,7 @@ class StageHook(BuildHookInterface):  # type: ignore[misc, unused-ignore]
 
         # An environment is a prefix like any other, so the command finds the libraries in ../lib.
         prefix = stage / "usr"
-        data = [*prefix.glob("lib/*"), *prefix.glob("share/**/*")]
+        data = [*prefix.glob("lib/*.so"), *prefix.glob("share/**/*")]
         build_data["shared_scripts"] = {str(prefix / "bin/propcache"): "propcache"}
         build_data["shared_data"] = {
             str(path): str(path.relative_to(prefix)) for path in data if path.is_file()

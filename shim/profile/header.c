@@ -36,7 +36,8 @@ void header_fill(struct record *into, const char *host, int64_t started_ns)
         .parent_pid = getppid(),
         .rank = job_rank(),
         .header_size = sizeof *header,
-        .flags = RECORD_HAS_USER | (into->storage == IN_COPIED_FILE ? RECORD_IS_COPY : 0),
+        .flags = RECORD_HAS_USER | (run_has_holder ? RECORD_HAD_HOLDER : 0) |
+                 (into->storage == IN_COPIED_FILE ? RECORD_IS_COPY : 0),
         .uid = getuid(),
     };
     char job[JOB_NAME_SIZE];

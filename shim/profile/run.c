@@ -22,6 +22,7 @@
 enum { MARK_SIZE = sizeof RECORD_LOSS_PREFIX + 16 + sizeof RECORD_SUFFIX };
 
 char run_name[RUN_NAME_SIZE];
+bool run_has_holder;
 
 static char expected[RUN_NAME_SIZE + PATH_MAX]; /* a copy, as programs clear their environment */
 
@@ -62,6 +63,7 @@ void profile_note_run(bool settings_are_good)
         return;
     sanitizer_pause();
     snprintf(run_name, sizeof run_name, "%s", first_variable("PROPCACHE_RUN\0"));
+    run_has_holder = *first_variable(RUN_HAS_HOLDER "\0");
     snprintf(expected, sizeof expected, "%s", value);
     if (*value && settings_are_good)
         check_settings();

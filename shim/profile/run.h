@@ -6,6 +6,7 @@
 /* $PROPCACHE_RUN as it was at the start. */
 enum { RUN_NAME_SIZE = 256 };
 extern HIDDEN char run_name[RUN_NAME_SIZE];
+extern HIDDEN bool run_has_holder;
 
 /* The name, in the records' directory, that tells of a loss. These two need the lock. */
 const char *run_loss_mark(void);

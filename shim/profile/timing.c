@@ -5,6 +5,7 @@
 #include "base/sanitizer.h"
 #include "copy.h"
 #include "counters.h"
+#include "elf/objects.h"
 #include "life.h"
 #include "sites.h"
 #include "stats.h"
@@ -293,6 +294,19 @@ static void note_nvml_restart(const struct timing *timing, int64_t elapsed_ns)
         table->nvml_was_closed = true;
 }
 
+static void note_driver_start(const struct timing *timing, int64_t elapsed_ns)
+{
+    enum function function = counter_function(timing->counter);
+    struct record_header *header = timing->counter->record->header;
+    if (__atomic_load_n(&header->driver_began_ns, __ATOMIC_RELAXED) ||
+        (function != FN_cuInit &&
+         (function != FN_clGetPlatformIDs || !object_named("libnvidia-opencl.so.1", NULL))))
+        return;
+    int64_t ready_ns = clock_ns(CLOCK_REALTIME);
+    __atomic_store_n(&header->driver_ready_ns, ready_ns, __ATOMIC_RELAXED);
+    __atomic_store_n(&header->driver_began_ns, ready_ns - elapsed_ns, __ATOMIC_RELAXED);
+}
+
 INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, bool shared)
 {
     struct record_totals *totals = timing->counter->totals;
@@ -333,6 +347,8 @@ NOINLINE void end_timed(struct timing *timing, int status, int64_t end_ns)
     if (elapsed >= SLOW_CALL_NS && !(counter->totals->flags & QUERY_NESTED)) {
         counter_add(&counter->totals->slow_ns, elapsed, shared);
         note_nvml_restart(timing, elapsed);
+        if (status == 0)
+            note_driver_start(timing, elapsed);
     }
     if (!shared && !timing->unusual)
         remember(recent_like(timing), elapsed);

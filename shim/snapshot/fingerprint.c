@@ -2,6 +2,7 @@
 #include "fingerprint.h"
 
 #include "base/files.h"
+#include "common/mps_daemon.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -141,15 +142,6 @@ static uint64_t fingerprint_of_search(void)
         at += length + (at[length] != '\0');
     }
     return mix(hash, fingerprint_of_file("/etc/ld.so.cache"));
-}
-
-/* A process that starts while this daemon runs becomes its client. */
-static bool mps_daemon_runs(void)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/control",
-             getenv("CUDA_MPS_PIPE_DIRECTORY") ?: "/tmp/nvidia-mps");
-    return status_at(AT_FDCWD, path, 0).st_mode;
 }
 
 uint64_t fingerprint_for(const struct object *library, bool is_runtime)

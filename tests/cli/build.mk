@@ -1,6 +1,6 @@
 CLI_TESTS := $(BUILD)/tests/cli
 CLI_ASKERS := $(addprefix $(CLI_TESTS)/ask-,static shared)
-TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,clocked forge timed version1 version2 vendors) $(DEPS)/jq.ok
+TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,clocked count_signals forge timed version1 version2 vendors) $(DEPS)/jq.ok
 TEST_NEEDS += $(CLI_TESTS)/other_disk.so $(CLI_TESTS)/cppflags $(DEPS)/cuda12
 
 $(DEPS)/jq.ok:
@@ -29,7 +29,7 @@ $(CLI_TESTS)/other_disk.so: tests/cli/other_disk.c
 	@mkdir -p $(@D)
 	$(COMPILE) -shared -fPIC -o $@ $<
 
-$(addprefix $(CLI_TESTS)/,forge version1 version2): $(CLI_TESTS)/%: tests/cli/%.c common/record_format.h
+$(addprefix $(CLI_TESTS)/,count_signals forge version1 version2): $(CLI_TESTS)/%: tests/cli/%.c common/record_format.h
 	@mkdir -p $(@D)
 	$(COMPILE) -I. -o $@ $<
 

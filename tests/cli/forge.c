@@ -25,6 +25,7 @@ static const struct field {
     NUMERIC(header, rank), NUMERIC(header, exited), NUMERIC(header, size), NUMERIC(header, header_size),
     NUMERIC(header, flags), NUMERIC(header, uid), TEXT(header, mode), TEXT(header, host), TEXT(header, command),
     TEXT(header, run), TEXT(header, job), TEXT(header, user), NUMERIC(header, program),
+    NUMERIC(header, driver_began_ns), NUMERIC(header, driver_ready_ns),
     NUMERIC(header, nvml_restarts), NUMERIC(header, nvml_restart_ns), TEXT(header, started_by),
     TEXT(header, batch_job), NUMERIC(totals, hits),
     NUMERIC(entry, kind), NUMERIC(entry, size),

@@ -53,7 +53,8 @@ static void on_fork(void)
 
 static void on_end(void *unused __attribute__((unused)))
 {
-    state = ENDED;
+    if (atomic_exchange(&state, ENDED) == READY)
+        fake_close_gpu();
 }
 
 int cuInit(unsigned flags)
@@ -67,7 +68,7 @@ int cuInit(unsigned flags)
     if (atomic_compare_exchange_strong(&state, &expected, READY)) {
         pthread_atfork(NULL, NULL, on_fork);
         at_exit_or_unload(on_end);
-        fake_spend(150L * MS);
+        fake_open_gpu();
     }
     return cuPrivateStatus();
 }

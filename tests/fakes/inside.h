@@ -15,6 +15,10 @@ int fake_enter(struct fake_function *function);
 void fake_spend(long ns);
 void fake_spend_in_turn(long ns);
 
+/* The time of the driver's start and end, which depends on other processes: see FAKE_GPU. */
+void fake_open_gpu(void);
+void fake_close_gpu(void);
+
 /* Writes "Fake GPU <model>" as snprintf would. */
 void fake_name(int device, char *out, size_t size);
 

@@ -1,11 +1,14 @@
 /* The simulated machine: its devices, their values, and the time that asking takes. */
 #include "inside.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <time.h>
+#include <unistd.h>
 
 static int devices = 4;
 static bool slow;
@@ -113,4 +116,33 @@ void fake_spend_in_turn(long ns)
         end = (queue > start ? queue : start) + ns;
     while (!atomic_compare_exchange_weak(&busy_until, &queue, end));
     spin_until(end);
+}
+
+static int gpu = -1;
+
+static void sleep_ms(int ms)
+{
+    if (slow)
+        usleep(ms * 1000);
+}
+
+/* Whoever can lock the file for itself is alone. Others wait for it, as they do in the kernel. */
+void fake_open_gpu(void)
+{
+    const char *path = getenv("FAKE_GPU");
+    if (!path) {
+        fake_spend(150L * MS);
+        return;
+    }
+    gpu = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (flock(gpu, LOCK_EX | LOCK_NB) == 0)
+        sleep_ms(88);
+    flock(gpu, LOCK_SH);
+    sleep_ms(12);
+}
+
+void fake_close_gpu(void)
+{
+    if (gpu >= 0 && flock(gpu, LOCK_EX | LOCK_NB) == 0)
+        sleep_ms(45);
 }

@@ -1,0 +1,105 @@
+#include "holder.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/proc.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define OFF "PROPCACHE_MODE=off"
+
+/* Without the run's name, a check does not count the process. */
+static char **uncached_environment(void)
+{
+    size_t count = 0, kept = 0;
+    while (environ[count])
+        count++;
+    char **copy = allocate((count + 2) * sizeof *copy);
+    for (size_t i = 0; i < count; i++)
+        if (!starts_with(environ[i], "PROPCACHE_"))
+            copy[kept++] = environ[i];
+    copy[kept] = OFF;
+    return copy;
+}
+
+void start_again_uncached(char **argv)
+{
+    size_t settings = 0;
+    for (char **variable = environ; *variable; variable++)
+        settings += starts_with(*variable, "PROPCACHE_");
+    if (settings == 1 && strcmp(getenv("PROPCACHE_MODE") ?: "", "off") == 0)
+        return;
+    execve("/proc/self/exe", argv, uncached_environment());
+    fail("cannot start /proc/self/exe: %s", strerror(errno));
+}
+
+/* Its stdin is the watched process's directory in /proc, which no later process can take over. */
+static _Noreturn void become_holder(int watched)
+{
+    setsid();
+    int null = open("/dev/null", O_WRONLY);
+    dup2(watched, STDIN_FILENO);
+    dup2(null, STDOUT_FILENO);
+    dup2(null, STDERR_FILENO);
+    close_descriptors_from(STDERR_FILENO + 1);
+    execve("/proc/self/exe", (char *[]){"propcache", "hold", "--beside", NULL},
+           uncached_environment());
+    _exit(EXIT_OWN_FAILURE);
+}
+
+static pid_t start_process(bool is_detached)
+{
+    int watched = open("/proc/self", O_DIRECTORY | O_CLOEXEC);
+    pid_t child = watched < 0 ? -1 : fork();
+    if (child == 0 && is_detached && fork() != 0)
+        _exit(0);
+    if (child == 0)
+        become_holder(watched);
+    close(watched);
+    return child;
+}
+
+pid_t start_holder(void)
+{
+    return start_process(false);
+}
+
+void stop_holder(pid_t holder)
+{
+    /* One that hangs inside the kernel is left behind. One that has been waited for is not killed.
+     */
+    int64_t deadline = clock_ns(CLOCK_MONOTONIC) + 5000000000;
+    while (holder > 0 && waitpid(holder, NULL, WNOHANG) == 0 &&
+           clock_ns(CLOCK_MONOTONIC) < deadline) {
+        kill(holder, SIGKILL);
+        usleep(1000);
+    }
+}
+
+void start_detached_holder(void)
+{
+    /* The program may inherit SIGCHLD blocked, and must not find ours pending. */
+    sigset_t pending, child_ended;
+    sigpending(&pending);
+    sigemptyset(&child_ended);
+    sigaddset(&child_ended, SIGCHLD);
+    pid_t between = start_process(true);
+    if (between > 0)
+        waitpid(between, NULL, 0);
+    if (!sigismember(&pending, SIGCHLD))
+        sigtimedwait(&child_ended, NULL, &(struct timespec){0});
+}
+
+bool adopts_orphans(void)
+{
+    int is_subreaper = 0;
+    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+    return getpid() == 1 || is_subreaper;
+}

@@ -1,0 +1,26 @@
+/* The holder: a process that has started the CUDA driver, and sleeps.
+ *
+ * On an idle GPU, most of cuInit registers the GPU with the kernel, and the process's exit undoes
+ * that. While another process has called cuInit, both are nearly free. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Starts `propcache hold` beside this process, in a session of its own and with none of its
+ * descriptors. It says nothing, whatever goes wrong, and ends soon after this process, also if that
+ * has become another program. Returns its pid, or -1. */
+pid_t start_holder(void);
+
+/* Ends it, and waits until the GPU is idle again. */
+void stop_holder(pid_t holder);
+
+/* The same as start_holder, but it is no child of this process. */
+void start_detached_holder(void);
+
+/* Whether this process would become the parent of a detached holder after all. */
+bool adopts_orphans(void);
+
+/* Starts this command again, unless the library is off in it and no run's variables are set. A
+ * preloaded library has read its settings already, and could answer in the driver's place. */
+void start_again_uncached(char **argv);

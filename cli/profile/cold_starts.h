@@ -1,0 +1,12 @@
+/* What holding the driver from the start of a run would have saved it. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* A start that takes this long registers the GPU with the kernel: that is 85 ms or more on an H100.
+ * A warm start takes 9 to 16 ms. */
+enum { COLD_START_NS = 50000000 };
+
+/* Sets COLD_START in each of a run's processes, and takes that out of STARTING. `started_ns` is
+ * when the run began, or 0 if it began with the first of them. */
+void find_cold_starts(struct process *const *processes, int64_t started_ns);

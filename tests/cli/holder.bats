@@ -1,0 +1,223 @@
+#!/usr/bin/env bats
+# Holding the driver: --hold-driver, `propcache hold`, and the advice to use them.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts are quoted whole; Bats sets the results
+
+load helpers
+
+export FAKE_GPU=$BATS_TEST_TMPDIR/gpu
+PROBE=("$BUILD/tests/cuda/ask-static" 'props 0')
+# A script that succeeds once something holds the GPU.
+AWAIT='for _ in $(seq 200); do flock --nonblock "$FAKE_GPU" true || exit 0; sleep 0.05; done; exit 1'
+
+is_held() {
+    ! flock --nonblock "$FAKE_GPU" true
+}
+
+is_soon_idle() {
+    flock --timeout "$((TIME_LIMIT / 6))" "$FAKE_GPU" true || fail "the GPU is still held"
+}
+
+# driver_that SOURCE: later commands get a driver whose cuInit has that body.
+driver_that() {
+    mkdir -p driver
+    cc -w -shared -fPIC -o driver/libcuda.so.1 -x c - <<<"int cuInit(void) { $1; }"
+    LD_LIBRARY_PATH=$PWD/driver
+}
+
+@test "each command holds the driver while its program runs, and not afterwards" {
+    for command in run 'run --stats' profile verify; do
+        # shellcheck disable=SC2086 # several words
+        propcache $command --hold-driver -- sh -c "$AWAIT"
+        ((status == 0))
+        is_soon_idle
+    done
+}
+
+@test "a plain run still becomes the program, which has no child and nothing more open or pending" {
+    local look='echo "$$ $PPID"; cat /proc/$$/task/*/children /dev/null >children; ls /proc/$$/fd
+        grep -E "^(Sig[BI]|ShdPnd)" /proc/$$/status; wait; exit 7'
+    plain bash -c 'echo "$$ $PPID"; exec env --block-signal=CHLD "$@"' - "$PROPCACHE" run --hold-driver -- bash -c "$look"
+    [[ $status == 7 && ${lines[0]} == "${lines[1]}" && $(wc -w <children) == 1 ]] # which is cat
+    local held=("${lines[@]:2}")
+    plain env --block-signal=CHLD "$PROPCACHE" run -- bash -c "$look"
+    [[ ${held[*]} == "${lines[*]:1}" && -z $stderr ]]
+}
+
+@test "a pipe closes when the program closes it" {
+    plain bash -c '"$0" run --hold-driver -- sh -c "exec >&- 2>&- 5>&-; until [ -e closed ]; do sleep 0.05; done" \
+        5>&1 2>&1 | { cat; touch closed; }' "$PROPCACHE"
+    ((status == 0))
+}
+
+@test "nothing is held after kill -9, also of a program that nobody waits for" {
+    serve bash -c '"$0" run --hold-driver -- sh -c "echo \$\$ >pid; echo ready; exec sleep 100" & exec sleep 100' "$PROPCACHE"
+    eventually is_held
+    kill -KILL "$(<pid)"
+    is_soon_idle
+    kill "$background" && finish
+    serve "$PROPCACHE" profile --hold-driver -- sh -c 'echo ready; exec sleep 100'
+    eventually is_held
+    kill -KILL "$background" && finish
+    is_soon_idle
+}
+
+@test "Ctrl-C and Ctrl-Z, which go to the process group, leave the holder alone" {
+    serve setsid "$PROPCACHE" run --hold-driver -- bash -c 'trap "touch caught" INT; echo ready; while :; do sleep 0.05; done'
+    eventually is_held
+    kill -INT -- "-$background"
+    eventually test -e caught
+    kill -STOP -- "-$background"
+    sleep 0.2
+    is_held
+    kill -KILL -- "-$background" && finish
+    is_soon_idle
+}
+
+@test "as process 1 of a container the program has no further child, and keeps its status and signals" {
+    local container=(unshare --map-root-user --pid --fork --mount-proc "$PROPCACHE" run --hold-driver --)
+    "${container[@]}" true || skip "may not make a namespace here"
+    plain "${container[@]}" sh -c "($AWAIT) && exec perl -e 'exit(wait() == -1 ? 7 : 1)'"
+    ((status == 7))
+    serve "${container[@]}" bash -c 'trap "exit 5" TERM; (sleep 0 &); echo ready; while :; do sleep 0.05; done'
+    local init
+    init=$(pgrep --parent "$background")
+    eventually test -z "$(pgrep --parent "$init" --runstates Z)"
+    kill "$init" && finish
+    ((status == 5))
+    is_soon_idle
+}
+
+@test "nor has the program of a subreaper" {
+    need python3 python3
+    plain python3 -c 'import ctypes, os, sys; ctypes.CDLL(None).prctl(36, 1); os.execv(sys.argv[1], sys.argv[1:])' \
+        "$PROPCACHE" run --hold-driver -- sh -c "($AWAIT) && exec perl -e 'exit(wait() == -1 ? 7 : 1)'"
+    ((status == 7))
+}
+
+@test "with no driver, or one that fails, talks, crashes or hangs, the program just runs" {
+    for body in 'return 100' 'write(1, "a\n", 2); write(2, "b\n", 2); return 0' 'abort()' \
+        'open("started", 0100, 0600); flock(open(getenv("FAKE_GPU"), 0100, 0600), 1); pause()' none; do
+        driver_that "${body/none/}"
+        [[ $body != none ]] || echo >driver/libcuda.so.1
+        propcache run --hold-driver -- sh -c 'sleep 0.2; echo ran; exit 3'
+        [[ $status == 3 && $output == ran && -z $stderr ]]
+        propcache compare --runs 1 --hold-driver -- true
+        ((status == 0))
+        is_soon_idle
+    done
+}
+
+@test "a strict check does not count the holder, and a snapshot does not answer it" {
+    local linked=("$BUILD/tests/cuda/ask-driver" init 'repeat 2 attribute 1 0')
+    propcache run --snapshot=snapshots -- "${linked[@]}"
+    propcache verify --strict --hold-driver -- "${linked[@]}"
+    ((status == 0))
+    propcache verify --strict -- "$PROPCACHE" run --hold-driver -- "${linked[@]}"
+    ((status == 0))
+    plain LD_PRELOAD="$LIBRARY" "$PROPCACHE" run --snapshot=snapshots --hold-driver -- sh -c "$AWAIT"
+    ((status == 0))
+}
+
+@test "compare holds it for the cached runs, and the GPU is idle before each plain one" {
+    propcache compare --runs 3 --hold-driver -- sh -c "if [ \$PROPCACHE_MODE = off ]; then
+        flock --nonblock \"\$FAKE_GPU\" echo idle; else ($AWAIT) && echo held; fi"
+    [[ $status == 0 && ${lines[*]} == 'idle held idle held idle held' ]]
+}
+
+@test "hold says what it holds, and ends well at a signal or after its time" {
+    CUDA_VISIBLE_DEVICES=0,1 "$PROPCACHE" hold >said 3>&- &
+    background=$!
+    eventually test -s said
+    is_held
+    [[ $(<said) == 'Holding the driver for 2 GPUs (Fake GPU 0, Fake GPU 1) until a signal.' ]]
+    touch errors && kill "$background" && finish
+    ((status == 0))
+    run ! is_held
+    propcache hold --for 100ms
+    [[ $status == 0 && $output == *'for 100 ms.' ]]
+}
+
+@test "hold fails clearly without a GPU or a driver, and refuses a program" {
+    FAKE_DEVICES=0 refuses 'there is no GPU' hold
+    FAKE_DEVICES=0 refuses 'there is no GPU' hold --for 0
+    refuses 'propcache run --hold-driver' hold -- true
+    refuses 'a number with a unit' hold --for 10
+    driver_that ''
+    echo >driver/libcuda.so.1
+    refuses 'no NVIDIA driver' hold
+}
+
+@test "under MPS nothing is held" {
+    mkdir pipes && touch pipes/control
+    CUDA_MPS_PIPE_DIRECTORY=pipes propcache hold --for 100ms
+    [[ $status == 0 && $output == 'Holding nothing'* && ! -e $FAKE_GPU ]]
+    CUDA_MPS_PIPE_DIRECTORY=pipes propcache run --hold-driver -- sleep 0.3
+    [[ ! -e $FAKE_GPU ]]
+}
+
+@test "profile advises the holder for cold starts, and so do the sums and the metrics" {
+    FAKE_LATENCY=1 json profile --record records -- sh -c 'for _ in 1 2 3 4; do "$@"; done' - "${PROBE[@]}"
+    holds '[.findings[].kind] == ["cold_starts"] and (.summary | contains("3 times") and contains("--hold-driver"))'
+    json report --by program records
+    holds '.groups[0].finding | .kind == "cold_starts" and .advice == "use `propcache run --hold-driver`"'
+    propcache report --format prometheus records
+    contains "$output" 'finding="cold_starts"'
+}
+
+@test "it does not for a lone probe, nor for a run that has the holder, nor beside one" {
+    export FAKE_LATENCY=1
+    json profile -- "${PROBE[@]}"
+    holds 'all(.findings[]; .kind != "cold_starts")'
+    json profile --hold-driver --record records -- sh -c 'sleep 0.04; "$@"' - "${PROBE[@]}"
+    json report records
+    holds 'all(.findings[]; .kind != "cold_starts")'
+    propcache run --hold-driver -- sh -c "($AWAIT) && sleep 0.2 && env -u PROPCACHE_DRIVER_HELD \"\$@\"" - \
+        "$PROPCACHE" profile --format json --output report.json -- sh -c 'sleep 0.1; "$@"' - "${PROBE[@]}"
+    holds '.findings == []'
+}
+
+# starter NAME BEGAN READY ENDED [FIELD...]: a process that starts the driver at once; in ms.
+starter() {
+    forge "$1" command="$1" "started_ns=$2e6" "driver_began_ns=$2e6" "driver_ready_ns=$3e6" "seen_ns=$4e6" \
+        totals function=cuInit flags=4 count=1 "time_ns=$(($3 - $2))e6" "${@:5}"
+}
+
+WORKS=(totals function=cuCtxCreate_v4 flags=4 count=1)
+
+@test "the estimate is each cold start beyond a warm one, and its exit, but the run's first" {
+    starter first 1000 1100 1300 "${WORKS[@]}"
+    starter second 1400 1500 1700 "${WORKS[@]}"
+    starter third 1800 1992 2100 "${WORKS[@]}"
+    json report records
+    holds '.findings[0] | .kind == "cold_starts" and .time_ns == (88 + 45 + 180 + 45) * 1e6'
+}
+
+@test "processes that overlap share one cold start, and a queue at a warm driver is none" {
+    starter first 1000 1100 1300 "${WORKS[@]}"
+    starter a 2000 2130 2500 "${WORKS[@]}"
+    starter b 2010 2100 2600 "${WORKS[@]}"
+    starter c 2550 2650 2700 "${WORKS[@]}"
+    starter d 3000 3090 3200 "${WORKS[@]}"
+    starter e 3001 3020 3200 "${WORKS[@]}"
+    json report records
+    holds '.findings[0].time_ns == (88 + 45) * 1e6'
+}
+
+@test "the holder comes before the snapshot, which is credited only with the rest" {
+    starter first 1000 1500 1510
+    starter second 2000 2100 2110
+    json report records
+    holds '[.findings[] | .kind, .time_ns] == ["cold_starts", 133e6, "driver_starts", 512e6]'
+    holds '.summary | contains("--hold-driver")'
+}
+
+@test "doctor says whether the driver starts cold, also under a snapshot, and what holding saves" {
+    export FAKE_LATENCY=1
+    plain LD_PRELOAD="$LIBRARY" PROPCACHE_SNAPSHOT=snapshots "$PROPCACHE" doctor
+    contains "$output" 'The driver starts cold now'
+    contains "$output" 'nvidia-persistenced --uvm-persistence-mode`, which is untested'
+    propcache run --hold-driver -- sh -c "($AWAIT) && \"\$0\" doctor --format json --output report.json" "$PROPCACHE"
+    holds '.driver_start | .cold == false and .saved_ns == 0'
+    FAKE_DEVICES=0 json doctor
+    holds '.driver_start == null'
+}
