@@ -1,5 +1,6 @@
 #include "imports.h"
 
+#include "common/names.h"
 #include "symbols.h"
 
 #if defined(__x86_64__)
@@ -60,6 +61,22 @@ static struct range wanted_symbols(const struct object *object, const struct rel
     return wanted;
 }
 
+/* A slot may also lead into its own object because that defines the function, or has hooked it. */
+static bool is_plt_stub(const struct object *object, const void *address)
+{
+    const char *code = address;
+    if (!object_has_code_at(object, address))
+        return false;
+#ifdef __x86_64__
+    code += name_starts_with(code, "\xF3\x0F\x1E\xFA") ? 4 : 0; /* endbr64 */
+    return name_starts_with(code, "\x68") ||
+           name_starts_with(code, "\x41\x53"); /* push INDEX, or %r11 */
+#else
+    code += name_starts_with(code, "\x5F\x24\x03\xD5") ? 4 : 0; /* bti c */
+    return name_starts_with(code, "\xF0\x7B\xBF\xA9");          /* stp x16, x30, [sp, -16]! */
+#endif
+}
+
 static struct import describe(const struct object *object, const struct relocations *all,
                               const ElfW(Rela) * relocation)
 {
@@ -68,13 +85,10 @@ static struct import describe(const struct object *object, const struct relocati
     struct import import = {object, all->names + symbol->st_name, symbol_version(object, index),
                             (void **)(object->bias + relocation->r_offset)};
     __builtin_memcpy(&import.value, import.slot, sizeof import.value); /* it may be unaligned */
-    bool is_stub = object_segment(object, import.value) &&
-                   !(symbol->st_shndx != SHN_UNDEF &&
-                     (uintptr_t)import.value == object->bias + symbol->st_value);
-    import.form = type == TO_DATA  ? IMPORT_DATA
-                  : type == TO_GOT ? IMPORT_ADDRESS
-                  : is_stub        ? IMPORT_LAZY
-                                   : IMPORT_CALL;
+    import.form = type == TO_DATA                     ? IMPORT_DATA
+                  : type == TO_GOT                    ? IMPORT_ADDRESS
+                  : is_plt_stub(object, import.value) ? IMPORT_LAZY
+                                                      : IMPORT_CALL;
 #ifdef __x86_64__
     import.ticket = type == TO_CALL ? relocation - all->calls : 0;
 #else
@@ -98,14 +112,9 @@ bool imports_each(const struct object *object, const struct import_filter *filte
             !filter->wants(all.names + all.symbols[index].st_name))
             continue;
         struct import import = describe(object, &all, relocation);
-        if (import.value && !visit(&import, argument))
+        if (!visit(&import, argument))
             return false;
     }
-    return true;
-}
-
-static bool is_program(const struct object *object, void *unused)
-{
     return true;
 }
 
@@ -119,7 +128,7 @@ bool import_was_copied(const struct import *import)
         return false;
     if (tls && offset - tls->p_vaddr < tls->p_filesz)
         return true;
-    if (object->position == 0 || !object_find(is_program, NULL, &program))
+    if (object->position == 0 || !object_from(0, &program))
         return false;
     struct relocations all = relocations_of(&program);
     for (size_t at = all.first_named; at < all.data_count; at++) {

@@ -7,7 +7,7 @@ struct import {
     const struct object *object;
     const char *name, *version;
     void **slot;
-    void *value; /* what the slot has now */
+    void *value; /* what the slot has now; NULL before relocation, or if it is weak and undefined */
     enum {
         IMPORT_LAZY,    /* a call that is not bound yet: the value is a stub in the object's PLT */
         IMPORT_CALL,    /* a call through the PLT */
@@ -25,8 +25,7 @@ struct import_filter {
     size_t hash_count;
 };
 
-/* Visits each wanted import, until `visit` returns false. Returns whether it never did. A weak one
- * that nothing defines is left out. */
+/* Visits each wanted import, until `visit` returns false. Returns whether it never did. */
 typedef bool import_visitor(const struct import *import, void *argument);
 bool imports_each(const struct object *object, const struct import_filter *filter,
                   import_visitor *visit, void *argument);

@@ -36,6 +36,7 @@ static struct library *add_library(const struct object *object)
     if (library) {
         library->tells_current_device = false;
         library->unconfirmed_apis = 0;
+        library->stay = MAY_LEAVE;
         library->start = object->start;
         library->end = object->end;
     }
@@ -62,6 +63,13 @@ struct library *library_if_watched(const void *address)
     struct library *library = library_containing((uintptr_t)address);
     lock_release();
     return library;
+}
+
+void library_keep_loaded(const void *address)
+{
+    struct library *library = library_watch(address);
+    if (library && library->stay == MAY_LEAVE)
+        library->stay = MUST_STAY;
 }
 
 static void end_library(struct library *library, bool is_gone)

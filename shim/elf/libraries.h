@@ -9,13 +9,17 @@ struct library {
     struct library *next;
     _Atomic uintptr_t exit_owner, stale_exit_owner; /* see exit.c */
     atomic_bool tells_current_device;
-    atomic_uint unconfirmed_apis; /* see intercept/loads.c */
+    enum { MAY_LEAVE, MUST_STAY, IS_PINNED } _Atomic stay; /* see intercept/loader_calls.c */
+    atomic_uint unconfirmed_apis;                          /* see intercept/loads.c */
 };
 
 /* Finds the library at this address, and watches it from now on. NULL if memory is short, or if
  * the address is in no object: such code could go away unseen. */
 struct library *library_watch(const void *address);
 struct library *library_if_watched(const void *address);
+
+/* The program's dlclose must not unload the library at this address. */
+void library_keep_loaded(const void *address);
 
 extern HIDDEN struct library *_Atomic libraries;
 

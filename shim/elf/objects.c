@@ -68,6 +68,16 @@ bool object_find(object_test *test, void *argument, struct object *found)
     return object_find_from(0, test, argument, found);
 }
 
+static bool is_any(const struct object *object, void *unused)
+{
+    return true;
+}
+
+bool object_from(unsigned position, struct object *found)
+{
+    return object_find_from(position, is_any, NULL, found);
+}
+
 static int count_one(struct dl_phdr_info *info, size_t size, void *count)
 {
     ++*(unsigned *)count;
@@ -133,6 +143,12 @@ const ElfW(Phdr) * object_segment(const struct object *object, const void *addre
 static bool contains(const struct object *object, void *address)
 {
     return object_segment(object, address);
+}
+
+bool object_has_code_at(const struct object *object, const void *address)
+{
+    const ElfW(Phdr) *segment = object_segment(object, address);
+    return segment && segment->p_flags & PF_X;
 }
 
 bool object_at(const void *address, struct object *found)

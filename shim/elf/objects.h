@@ -24,6 +24,9 @@ typedef bool object_test(const struct object *object, void *argument);
 bool object_find(object_test *test, void *argument, struct object *found);
 bool object_find_from(unsigned position, object_test *test, void *argument, struct object *found);
 
+/* The first object at this position or after it. */
+bool object_from(unsigned position, struct object *found);
+
 bool object_at(const void *address, struct object *found);
 
 /* The first object that has this as its path, its file's name or its soname. */
@@ -51,6 +54,8 @@ INLINE bool object_is_initial(const struct object *object)
 
 /* The loaded segment that holds the address, or NULL. */
 const ElfW(Phdr) * object_segment(const struct object *object, const void *address);
+
+bool object_has_code_at(const struct object *object, const void *address);
 
 /* The first segment of this type, or NULL. */
 const ElfW(Phdr) * object_header(const struct object *object, unsigned type);

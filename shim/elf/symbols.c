@@ -140,14 +140,17 @@ void *object_symbol(const struct object *object, const char *name, const char *v
 
 struct search {
     const char *name, *version;
+    bool skips_variables;
     struct definitions found;
 };
 
 static bool count_definition(const struct object *object, void *argument)
 {
     struct search *search = argument;
-    if (address_is_ours((void *)object->start) ||
-        !symbol_named(object, search->name, search->version))
+    const ElfW(Sym) *symbol = symbol_named(object, search->name, search->version);
+    if (!symbol || address_is_ours((void *)object->start) ||
+        (search->skips_variables &&
+         !object_has_code_at(object, (void *)(object->bias + symbol->st_value))))
         return false;
     if (search->found.count++ == 0)
         search->found.first = *object;
@@ -163,8 +166,9 @@ struct definitions definitions_of(const char *name, const char *version)
 
 void *sole_definition(const char *name)
 {
-    struct definitions found = definitions_of(name, UNVERSIONED);
-    return found.count == 1 ? object_symbol(&found.first, name, UNVERSIONED) : NULL;
+    struct search search = {name, UNVERSIONED, .skips_variables = true};
+    object_find(count_definition, &search, NULL);
+    return search.found.count == 1 ? object_symbol(&search.found.first, name, UNVERSIONED) : NULL;
 }
 
 struct next_search {

@@ -31,7 +31,7 @@ struct definitions {
 };
 struct definitions definitions_of(const char *name, const char *version);
 
-/* NULL if there is none, or if there are several. */
+/* The one function of this name; NULL if there is none, or if there are several. */
 void *sole_definition(const char *name);
 
 /* The first in an object that was loaded after this library, or NULL. */

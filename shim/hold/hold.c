@@ -187,24 +187,9 @@ static void add_handlers(void)
     if (!miss_admits(FN_nvmlShutdown) || atomic_exchange(&tried, true))
         return;
     int saved_errno = errno;
+    library_keep_loaded((void *)session.start); /* go-nvml closes it after each session */
     session.has_handlers = atexit(hold_give_up) == 0 &&
                            __register_atfork(before_fork, after_fork, after_fork, NULL) == 0;
-    errno = saved_errno;
-}
-
-/* go-nvml closes the library after each session, so it is kept loaded. Only at a dlclose is that
- * harmless, since it too takes the loader's lock and clears dlerror. */
-void hold_before_close(void *(*real_dlopen)(const char *path, int flags))
-{
-    static atomic_bool is_pinned;
-    if (!settings.hold_nvml || !session.has_handlers || is_pinned)
-        return;
-    struct object nvml;
-    int saved_errno = errno;
-    if (!object_at((void *)session.start, &nvml) ||
-        !real_dlopen(nvml.path, RTLD_LAZY | RTLD_NOLOAD))
-        hold_give_up();
-    is_pinned = true;
     errno = saved_errno;
 }
 

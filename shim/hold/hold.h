@@ -20,6 +20,5 @@ int hold_call(enum function function, void *real, const word *arguments, dispatc
 void hold_give_up(void);
 
 void hold_before_load(const char *path, int flags);
-void hold_before_close(void *(*real_dlopen)(const char *path, int flags));
 void hold_after_fork(void);
 void hold_after_unload(uintptr_t start, uintptr_t end, bool is_gone);

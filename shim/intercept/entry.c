@@ -1,5 +1,6 @@
 /* Where a thunk's call goes unless it jumps straight to a hook. */
 #include "cache/unseen.h"
+#include "elf/libraries.h"
 #include "elf/symbols.h"
 #include "hold/hold.h"
 #include "loader_calls.h"
@@ -44,11 +45,11 @@ static void patch_again(enum function function, void **slot)
     int saved_errno = errno;
     void *bound = __atomic_load_n(slot, __ATOMIC_RELAXED);
     void *stand_in = stand_in_for(function, function_name(function), bound);
-    if (stand_in)
+    if (!stand_in)
+        kind_passes_by(function);
+    else if (stand_in != bound)
         __atomic_compare_exchange_n(slot, &bound, stand_in, false, __ATOMIC_RELEASE,
                                     __ATOMIC_RELAXED);
-    else
-        kind_passes_by(function);
     errno = saved_errno;
 }
 
@@ -56,28 +57,40 @@ static void patch_again(enum function function, void **slot)
 static int dispatch_by_stub(enum function function, void *unused, const word *arguments)
 {
     unsigned apis = kind_affects(function);
-    FOR_EACH_API(api, apis)
-    unseen_begin(api);
+    FOR_EACH_API (api, apis)
+        unseen_begin(api);
     int status = function_rows[function].flags & ANSWERED
                      ? call_forwarded(function, call_stub, arguments)
                      : dispatch(function, call_stub, arguments);
     patch_again(function, lazy_thunk->slot);
-    FOR_EACH_API(api, apis)
-    unseen_end(api, true);
+    FOR_EACH_API (api, apis)
+        unseen_end(api, true);
+    return status;
+}
+
+/* The optional parts must know the real function's library. If they answer without the real call,
+ * the loader has not bound the import, and so does not keep that library loaded. */
+static int call_unbound(enum function function, const word *arguments)
+{
+    void *real = has_optional_part(function) ? sole_definition(function_name(function)) : NULL;
+    if (!real) {
+        if (hold_sees(function))
+            hold_give_up();
+        if (snapshot_sees(function))
+            snapshot_end();
+        return dispatch_by_stub(function, NULL, arguments);
+    }
+    int status = call_optional_part(function, real, arguments, dispatch_by_stub);
+    if (thunk_real_function(*lazy_thunk->slot) == lazy_thunk->real)
+        library_keep_loaded(real);
     return status;
 }
 
 NOINLINE int call_lazy_import(const struct thunk *thunk, const word *arguments)
 {
-    enum function function = thunk->kind;
     const struct thunk *outer = lazy_thunk;
     lazy_thunk = thunk;
-    /* The optional parts must know the library, and stand aside if that could be one of several. */
-    int status = has_optional_part(function)
-                     ? call_optional_part(
-                           function, sole_definition(function_name(function)) ?: (void *)call_stub,
-                           arguments, dispatch_by_stub)
-                     : dispatch_by_stub(function, NULL, arguments);
+    int status = call_unbound(thunk->kind, arguments);
     lazy_thunk = outer;
     return status;
 }

@@ -7,6 +7,7 @@
 #include "redirect.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 
 /* The exports enter as these thunks would. Their real functions are found at the first call. */
 HIDDEN struct thunk export_thunks[] = {
@@ -19,7 +20,7 @@ static void *real_of(struct thunk *thunk)
     return load_relaxed(&thunk->real);
 }
 
-static bool is_on(void)
+static bool is_active(void)
 {
     return process_started() && settings.mode != MODE_OFF;
 }
@@ -29,7 +30,7 @@ static void before_load(const char *path, int flags, const void *caller)
 {
     if (flags & RTLD_DEEPBIND)
         may_bind_deeply = true;
-    if (path && is_on()) {
+    if (path && is_active()) {
         hold_before_load(path, flags);
         snapshot_before_load(path, flags, caller);
     }
@@ -37,11 +38,28 @@ static void before_load(const char *path, int flags, const void *caller)
         loads_expect();
 }
 
-/* The first look tells the objects that this call may unload from those that come meanwhile. */
+/* Pinning takes the loader's lock and clears dlerror. A dlclose does both anyway, so it waits for
+ * one. */
+static void pin_libraries(void)
+{
+    struct object object;
+    void *(*open)(const char *, int) = real_of(&export_thunks[KIND_DLOPEN - KIND_DLSYM]);
+    for (struct library *library = libraries; library; library = library->next)
+        if (library->stay == MUST_STAY && object_at((void *)library->start, &object)) {
+            library->stay = IS_PINNED;
+            if (!open(object.path, RTLD_LAZY | RTLD_NOLOAD))
+                hold_give_up();
+        }
+}
+
+/* Loads are noticed before the call too. Otherwise an object that is older than this call could be
+ * taken for one that has come in an unloaded one's place. */
 static int close_and_notice(int (*next)(void *), void *handle)
 {
     loads_catch_up();
-    hold_before_close(real_of(&export_thunks[KIND_DLOPEN - KIND_DLSYM]));
+    int saved_errno = errno;
+    pin_libraries();
+    errno = saved_errno;
     snapshot_before_close();
     process_pause(); /* destructors must see their library's own answers as it shuts down */
     if (libraries)
@@ -69,7 +87,7 @@ struct route route_loader_call(struct thunk *thunk, word *arguments, const void 
         before_load((const char *)arguments[1], (int)arguments[2], caller);
         break;
     case KIND_DLCLOSE:
-        if (is_on())
+        if (is_active())
             return (struct route){.result = close_and_notice(next, (void *)arguments[0])};
         break;
     default: /* dladdr, by which programs find the file that a function is in */

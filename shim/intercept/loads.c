@@ -21,7 +21,7 @@ enum {
 static _Thread_local bool expects_load;
 static atomic_bool had_early_load, is_active;
 
-/* The list lock guards these. `patched` is 0 until the start has patched the initial objects. */
+/* The loader's counts when every listed object was last patched. The list lock guards them. */
 static _Atomic uint64_t patched_loads, patched_unloads;
 static _Atomic int64_t retry_ns;
 
@@ -49,16 +49,16 @@ static void await_confirmation(const struct object *object, unsigned apis)
 {
     struct library *library = library_watch((void *)object->start);
     unsigned earlier = library ? atomic_fetch_or(&library->unconfirmed_apis, apis) : 0;
-    FOR_EACH_API(api, apis & ~earlier)
-    unseen_begin(api);
+    FOR_EACH_API (api, apis & ~earlier)
+        unseen_begin(api);
 }
 
 static void confirm(const void *address)
 {
     struct library *library = library_if_watched(address);
     unsigned apis = library ? atomic_exchange(&library->unconfirmed_apis, 0) : 0;
-    FOR_EACH_API(api, apis)
-    unseen_end(api, false);
+    FOR_EACH_API (api, apis)
+        unseen_end(api, false);
 }
 
 /* Returns false if the object has a way into the driver that a snapshot does not see. */
@@ -68,8 +68,8 @@ static bool patch_object(const struct object *object)
     if (object->position > 0) { /* the program's constructors come after this library's */
         if (outcome.lasting)
             await_confirmation(object, outcome.lasting);
-        FOR_EACH_API(api, outcome.called & ~outcome.lasting)
-        unseen_earlier(api);
+        FOR_EACH_API (api, outcome.called & ~outcome.lasting)
+            unseen_earlier(api);
     }
     return !outcome.lacks_guard;
 }
@@ -165,40 +165,35 @@ void loads_announce(const void *address)
     confirm(address);
 }
 
-static bool is_any(const struct object *object, void *unused)
-{
-    return true;
-}
-
 static void note_initial(struct history history, void *unused)
 {
     patched_loads = initial_count;
     patched_unloads = history.unloads;
 }
 
-/* These are never unloaded, so they are patched outside the list lock, where dlsym may be called.
- */
+/* Initial objects are never unloaded, so they are patched outside the list lock, where dlsym may be
+ * called. After an early dlopen none is known to be initial, and all are patched as late ones. */
 void loads_start(void)
 {
     struct object object;
     objects_while_locked(note_initial, NULL);
     wanted_imports();
-    for (unsigned at = 0; at < initial_count && object_find_from(at, is_any, NULL, &object);
-         at = object.position + 1)
+    for (unsigned at = 0; at < initial_count && object_from(at, &object); at = object.position + 1)
         patch_object(&object);
     unseen.catch_up = catch_up_for_query;
     is_active = true;
     if (had_early_load)
-        unseen.loads |= IS_BEHIND;
+        catch_up(NULL);
 }
 
-/* An object that has run may have copied an address. None may be patched before it is relocated. */
+/* These objects have run, and so may have copied the address of a driver's function. */
 static bool resists_guards(const struct object *object, void *unused)
 {
     struct redirection outcome = redirect_imports(object);
     return outcome.lacks_guard || outcome.exposes_driver;
 }
 
+/* An object that is newer than the last patching may not be relocated yet. */
 static void guard_all(struct history history, void *is_guarded)
 {
     *(bool *)is_guarded =

@@ -19,7 +19,8 @@ void loads_go_unseen(void);
 /* Patches what has not announced itself, if there may be any such object. */
 void loads_catch_up(void);
 
-/* The same after an unload, whose objects must not be taken for ones that came and went unseen. */
+/* After a dlclose that was seen. An unload that was not seen may have hidden an unpatched object,
+ * and so makes the library forget answers. */
 void loads_note_unload(void);
 
 /* Guards the imports of all objects. Returns false if a call of the driver could still go unseen.

@@ -14,9 +14,9 @@
 void lookup_passes_by(unsigned kind)
 {
     kind_passes_by(kind);
-    if (kind_affects(kind) & 1 << NVML)
+    if (kind_affects(kind) & 1 << NVML || kind == KIND_DLCLOSE) /* which could unload NVML */
         hold_give_up();
-    if (kind_affects(kind) & 1 << CUDA_DRIVER || kind == KIND_GUARD + GUARD_DRIVER)
+    if (kind_affects(kind) & 1 << CUDA_DRIVER || kind_is_guard(kind))
         snapshot_end();
 }
 
@@ -32,8 +32,13 @@ void *lookup_result(unsigned kind, const char *name, void *real)
 
 /* Whether dlsym(RTLD_DEFAULT) finds and keeps loaded the same for this library as for the caller.
  */
-static bool is_same_for_us(const struct object *caller, const struct definitions *definitions)
+static bool is_same_for_us(const struct object *caller, const char *name,
+                           const struct definitions *definitions)
 {
+    bool is_symbolic =
+        object_table(caller, DT_SYMBOLIC) || object_number(caller, DT_FLAGS) & DF_SYMBOLIC;
+    if (is_symbolic && symbol_named(caller, name, UNVERSIONED))
+        return false;
     return object_is_initial(caller) || finds_first(caller, definitions) ||
            (object_is_initial(&definitions->first) && !may_bind_deeply);
 }
@@ -50,13 +55,15 @@ static bool can_search_for(unsigned kind, void *handle, const char *name, const 
     struct definitions definitions = definitions_of(name, UNVERSIONED);
     if (is_known && !definitions.count)
         return false;
-    if (is_known && handle == RTLD_DEFAULT && is_same_for_us(&caller, &definitions))
+    if (is_known && handle == RTLD_DEFAULT && is_same_for_us(&caller, name, &definitions))
         return true;
     /* A wrapper of libc's function asks for the next one. Its own callers are seen. */
     bool is_wrapper = is_known && !kind_is_row(kind) && kind != KIND_GUARD + GUARD_DRIVER &&
                       symbol_named(&caller, name, UNVERSIONED);
     if (!is_wrapper)
         lookup_passes_by(kind);
+    else if (kind == KIND_DLOPEN || kind == KIND_DLMOPEN)
+        loads_go_unseen(); /* this very lookup may have used up the hint of a load to come */
     return false;
 }
 

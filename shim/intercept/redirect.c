@@ -2,6 +2,7 @@
 
 #include "cache/unseen.h"
 #include "common/names.h"
+#include "elf/libraries.h"
 #include "elf/patch.h"
 #include "elf/symbols.h"
 #include "hold/hold.h"
@@ -10,9 +11,10 @@
 
 atomic_bool may_bind_deeply;
 
-/* A runtime's symbols have its soname as their version. A later one may have changed any of them.
+/* A runtime's symbols have its soname as their version. Only 11 to 13 have been checked against the
+ * table.
  */
-static bool is_future_runtime(const char *version)
+static bool is_unknown_runtime(const char *version)
 {
     return version && name_starts_with(version, "libcudart.so.") &&
            !names_are_equal(version, "libcudart.so.11.0") &&
@@ -30,7 +32,7 @@ static const char *version_in(const struct object *owner, const char *name)
 static bool is_left_alone(unsigned kind, const char *name, const void *real,
                           const struct object *owner)
 {
-    if (!(object_segment(owner, real)->p_flags & PF_X)) /* a variable of that name */
+    if (!object_has_code_at(owner, real)) /* a variable of that name */
         return true;
     /* A program that is not position-independent gives its PLT entry out as the address. That entry
      * leads through the program's own import. */
@@ -40,7 +42,7 @@ static bool is_left_alone(unsigned kind, const char *name, const void *real,
         return !snapshot_guards(kind - KIND_GUARD, owner);
     /* An earlier preload was put there to see every call. */
     return kind_is_row(kind) &&
-           (owner->position < our_position || is_future_runtime(version_in(owner, name)));
+           (owner->position < our_position || is_unknown_runtime(version_in(owner, name)));
 }
 
 void *stand_in_for(unsigned kind, const char *name, void *real)
@@ -60,8 +62,8 @@ void kind_passes_by(unsigned kind)
         may_bind_deeply = true;
         loads_go_unseen();
     }
-    FOR_EACH_API(api, kind_affects(kind))
-    unseen_from_now_on(api);
+    FOR_EACH_API (api, kind_affects(kind))
+        unseen_from_now_on(api);
 }
 
 bool finds_first(const struct object *object, const struct definitions *definitions)
@@ -82,8 +84,9 @@ static void *lazy_row_target(const struct import *import, const struct definitio
     return !can_ask || libc_finds_next(import->name, import->version, first) ? first : NULL;
 }
 
-/* These are jumped to, so their first call cannot be followed as a row's is. Nearly all are libc's,
- * and then only a deep binding could pass over the first definition. */
+/* For the loader's functions and the guarded ones. A thunk jumps to those, and so cannot patch the
+ * slot again after a first call. Nearly all are libc's, and then only a deep binding could pass
+ * over the first definition. */
 static void *lazy_other_target(unsigned kind, const struct import *import,
                                const struct definitions *definitions)
 {
@@ -105,6 +108,9 @@ static void *stand_in_for_lazy(unsigned kind, const struct import *import)
     if (!real)
         return kind_is_row(kind) ? thunk_for_lazy_import(kind, import) : NULL;
     void *stand_in = stand_in_for(kind, import->name, real);
+    if (stand_in != real && kind == KIND_GUARD + GUARD_DRIVER &&
+        !object_is_initial(&definitions.first))
+        library_keep_loaded(real); /* as the loader would have */
     return stand_in == real ? import->value : stand_in;
 }
 
@@ -112,9 +118,10 @@ static void *stand_in_for_lazy(unsigned kind, const struct import *import)
 static bool is_as_loaded(const struct import *import)
 {
     struct object owner;
-    return object_at(import->value, &owner) &&
-           (owner.position == 0 ? import->form != IMPORT_DATA
-                                : !!symbol_named(&owner, import->name, import->version));
+    if (!object_at(import->value, &owner))
+        return false;
+    bool is_programs_plt = owner.position == 0 && import->form == IMPORT_ADDRESS;
+    return is_programs_plt || symbol_named(&owner, import->name, import->version);
 }
 
 static void *stand_in_for_bound(unsigned kind, const struct import *import)
@@ -128,14 +135,16 @@ static void *stand_in_for_bound(unsigned kind, const struct import *import)
 static bool exposes_driver(unsigned kind, const struct import *import)
 {
     return kind == KIND_GUARD + GUARD_DRIVER &&
-           (import->form >= IMPORT_ADDRESS || names_are_equal(import->name, "cuGetExportTable"));
+           (import->form == IMPORT_ADDRESS || import->form == IMPORT_DATA ||
+            names_are_equal(import->name, "cuGetExportTable"));
 }
 
 static bool redirect(const struct import *import, void *argument)
 {
     struct redirection *outcome = argument;
     unsigned kind = kind_wanted(import->name);
-    if (kind == NO_KIND || address_is_ours(import->value) || is_future_runtime(import->version) ||
+    if (kind == NO_KIND || !import->value || address_is_ours(import->value) ||
+        is_unknown_runtime(import->version) ||
         (kind_is_guard(kind) && !snapshot_guards_import(kind - KIND_GUARD, import->object)))
         return true;
     bool is_lazy = import->form == IMPORT_LAZY;
@@ -148,7 +157,8 @@ static bool redirect(const struct import *import, void *argument)
         outcome->lacks_guard |= kind_is_guard(kind);
     }
     outcome->exposes_driver |= exposes_driver(kind, import);
-    /* A lookup gives out addresses. A registration lasts, and so do the books of a held NVML. */
+    /* A lookup gives out addresses. A registration lasts, and so does an nvmlInit while NVML is
+     * held. */
     bool outlasts = import->form != IMPORT_CALL || !kind_is_row(kind) || hold_sees(kind) ||
                     function_rows[kind].flags & MAY_REGISTER;
     outcome->called |= is_lazy ? 0 : kind_affects(kind);

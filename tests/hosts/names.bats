@@ -72,6 +72,11 @@ load names
     [[ -s gmon.out ]]
 }
 
+@test "a symbolic library finds its own function in the default scope" {
+    AFTER="libcuda.so.1 symbolic.so" unchanged names-plain run
+    [[ $output == 77 ]]
+}
+
 @test "an OpenCL vendor's table and tail calls reach its own functions, not the ICD loader's" {
     unchanged names-plain icd_loader.so run
     [[ $output == $'platform: 0 vendor 7\nplatform: 0 vendor 7' ]]

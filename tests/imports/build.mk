@@ -24,17 +24,19 @@ IMPORTS_LINKED := $(patsubst %,$(IMPORTS)/linked-%,lazy now no_plt address no_pi
 $(IMPORTS_LINKED): $(IMPORTS)/linked-%: tests/imports/main.c tests/imports/caller.c $(IMPORTS_VENDORS)
 	$(IMPORTS_LINK) -rdynamic $(call imports_flags,$*)
 
-IMPORTS_OTHERS := $(patsubst %,$(IMPORTS)/%.so,rewriter sealed exported resolver first_call)
+IMPORTS_OTHERS := $(patsubst %,$(IMPORTS)/%.so,rewriter sealed exported resolver first_call \
+    wraps_dlopen own_function)
 $(IMPORTS)/exported.so $(IMPORTS)/per_thread.so: $(FAKES)/libnvidia-ml.so.1
-$(IMPORTS)/resolver.so: $(FAKES)/libcuda.so.1
+$(IMPORTS)/resolver.so $(IMPORTS)/own_function.so: $(FAKES)/libcuda.so.1
 $(IMPORTS)/first_call.so: $(FAKES)/libcudart.so.12
+$(IMPORTS)/own_function.so: private IMPORTS_FLAGS := -Wl,-z,now
 $(IMPORTS_OTHERS): $(IMPORTS)/%.so: tests/imports/%.c $(FAKE_HEADERS) | $(FAKE_CONTROL)
-	$(IMPORTS_LINK) -fPIC -shared -Wl,-soname,$(@F)
+	$(IMPORTS_LINK) -fPIC -shared -Wl,-soname,$(@F) $(IMPORTS_FLAGS)
 
 $(IMPORTS)/per_thread.so: tests/imports/exported.c
 	$(IMPORTS_LINK) -fPIC -shared -ftls-model=initial-exec -DPER_THREAD
 
-IMPORTS_PROGRAMS := $(addprefix $(IMPORTS)/,loads copies late_nvml)
+IMPORTS_PROGRAMS := $(addprefix $(IMPORTS)/,loads copies late_nvml late_driver)
 $(IMPORTS)/loads: tests/imports/main.c | $(FAKE_CONTROL)
 	$(IMPORTS_LINK) -rdynamic
 
@@ -42,7 +44,7 @@ $(IMPORTS)/copies: tests/imports/main.c tests/imports/exported.c $(IMPORTS)/expo
 	$(IMPORTS_LINK) -rdynamic -fno-pic -no-pie -DCOPIER -Wl,-rpath-link,$(FAKES)
 
 # Linked as go-nvml is.
-$(IMPORTS)/late_nvml: tests/imports/late_nvml.c | $(FAKES)/libnvidia-ml.so.1
+$(IMPORTS)/late_nvml $(IMPORTS)/late_driver: $(IMPORTS)/%: tests/imports/%.c | $(IMPORTS_VENDORS)
 	$(IMPORTS_LINK) -fuse-ld=bfd -Wl,--export-dynamic,--unresolved-symbols=ignore-in-object-files
 
 IMPORTS_ALL := $(IMPORTS_MODULES) $(IMPORTS_LINKED) $(IMPORTS_OTHERS) $(IMPORTS)/per_thread.so \

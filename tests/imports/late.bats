@@ -58,6 +58,16 @@ KEPT=(loads now:libcuda.so.1 open_nvml width width)
     [[ $output == $'device 0\ndevice 1\ndevice 2' ]]
 }
 
+@test "a module is patched although another thread saw it before it was relocated" {
+    preloaded loads now:libcuda.so.1 load_while_asked
+    [[ $output == *'answers after a shutdown: 0' ]]
+}
+
+@test "a later preload that wraps dlopen does not hide a load" {
+    plain LD_PRELOAD="$LIBRARY wraps_dlopen.so" "${KEPT[@]}" now:bare.so width width shut_down width
+    [[ $output == *'shut down: 0'*'width: 1' ]]
+}
+
 @test "a held NVML is shut down for a constructor that comes unannounced" {
     same PROPCACHE_HOLD_NVML=1 AT_LOAD=count_devices loads now:libcuda.so.1 open_nvml close_nvml now:bare.so
     [[ $output == *'count: 1' ]]

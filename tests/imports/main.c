@@ -6,8 +6,11 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static void *latest;
 static struct nvml_device *device;
@@ -35,6 +38,36 @@ void width(void)
 void unload(void)
 {
     dlclose(latest);
+}
+
+static void *poll_width(void *stop)
+{
+    int bits;
+    while (!*(atomic_bool *)stop)
+        get_width(device, &bits);
+    return NULL;
+}
+
+/* Loads no_plt.so again and again while a thread asks, and lets it shut NVML down. */
+void load_while_asked(void)
+{
+    int bits, answers = 0;
+    for (int i = 0; i < 300; i++) {
+        pthread_t thread;
+        atomic_bool stop = false;
+        open_nvml();
+        pthread_create(&thread, NULL, poll_width, &stop);
+        usleep(100);
+        latest = dlopen("no_plt.so", RTLD_NOW);
+        stop = true;
+        pthread_join(thread, NULL);
+        void (*shut_down)(void) = dlsym(latest, "shut_down");
+        get_width(device, &bits);
+        shut_down();
+        answers += get_width(device, &bits) == 0;
+        unload();
+    }
+    printf("answers after a shutdown: %d\n", answers);
 }
 
 static void ignore_event(void)

@@ -63,6 +63,18 @@ load imports
     reached nvmlInit_v2 2
 }
 
+@test "a driver stays loaded for lazy imports that a snapshot has answered" {
+    for _ in learns answers; do
+        same PROPCACHE_SNAPSHOT="$BATS_TEST_TMPDIR" late_driver
+    done
+    reached cuInit 0
+}
+
+@test "a library's call of its own indirect function is not taken for a lazy one" {
+    same loads now:own_function.so ask
+    [[ $output == '77 77' ]]
+}
+
 @test "a module is not patched while the loader is still relocating it" {
     same loads now:libcuda.so.1 lazy:resolver.so ask
     reached attribute16 2

@@ -29,6 +29,8 @@ public class Pool {
 
     public static void main(String[] arguments) throws Exception {
         System.loadLibrary("pool");
+        setDevice(0);
+        describeCurrentDevice(); // the JVM binds lazily, and calls that race with that are not kept
         ExecutorService pool = Executors.newFixedThreadPool(THREADS);
         List<Future<Integer>> results = new ArrayList<>();
         for (int i = 0; i < TASKS; i++) {

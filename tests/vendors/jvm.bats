@@ -16,7 +16,7 @@ setup() {
 @test "each Java thread gets its own device's answers, from the cache" {
     same "${POOL[@]}"
     [ "$output" = "$ALL_RIGHT" ]
-    reached cudaGetDevice 9 16 # Java binds lazily, and the calls that bind are not kept
+    reached cudaGetDevice 9 16
     reached cudaGetDeviceProperties_v2 9 24
 }
 
@@ -31,6 +31,6 @@ setup() {
     preloaded PROPCACHE_MODE=profile PROPCACHE_RECORD=records PROPCACHE_STATS=1 "${POOL[@]}"
     [ "$output" = "$ALL_RIGHT" ]
     [ "$status" = 0 ]
-    reached cudaGetDeviceProperties_v2 32000
-    contains "$stderr" 'cudaGetDeviceProperties_v2: 32000 calls'
+    reached cudaGetDeviceProperties_v2 32001
+    contains "$stderr" 'cudaGetDeviceProperties_v2: 32001 calls'
 }

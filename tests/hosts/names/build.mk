@@ -3,13 +3,13 @@
 NAMES := $(HOSTS)/names
 NAMES_LIBRARIES := $(patsubst %,$(NAMES)/%.so,variables variables-bare variables-sysv borrower \
     borrower-unlinked borrower-of-bare vendor icd_loader built_in built_in-copy optional \
-    optional-linked thread_local)
+    optional-linked symbolic thread_local)
 NAMES_PROGRAMS := $(patsubst %,$(NAMES)/names%,-plain -linked -gprof -copies -optional -driver)
 
 $(filter $(NAMES)/variables%,$(NAMES_LIBRARIES)): tests/hosts/names/variables.c
 $(filter $(NAMES)/borrower%,$(NAMES_LIBRARIES)) $(NAMES)/names-copies: tests/hosts/names/borrower.c
 $(filter $(NAMES)/optional%,$(NAMES_LIBRARIES)) $(NAMES)/names-optional: tests/hosts/names/optional.c
-$(patsubst %,$(NAMES)/%.so,vendor icd_loader built_in thread_local): $(NAMES)/%.so: tests/hosts/names/%.c \
+$(patsubst %,$(NAMES)/%.so,vendor icd_loader built_in symbolic thread_local): $(NAMES)/%.so: tests/hosts/names/%.c \
     tests/hosts/names/icd.h
 $(NAMES)/built_in-copy.so: tests/hosts/names/built_in.c
 $(NAMES)/borrower.so $(NAMES)/names-linked $(NAMES)/names-copies: $(NAMES)/variables.so
@@ -21,6 +21,7 @@ $(NAMES)/names-gprof: $(NAMES)/built_in.so
 $(NAMES)/variables.so: private NAMES_FLAGS := -Wl,-z,relro,-z,now
 $(NAMES)/variables-bare.so: private NAMES_FLAGS := -nostartfiles
 $(NAMES)/variables-sysv.so: private NAMES_FLAGS := -Wl,--hash-style=sysv,-z,norelro,-z,nocombreloc
+$(NAMES)/symbolic.so: private NAMES_FLAGS := -Wl,-Bsymbolic
 $(NAMES)/vendor.so: private NAMES_FLAGS := -O2 -Wl,-z,lazy
 $(NAMES)/names-gprof: private NAMES_FLAGS := -pg -no-pie
 $(NAMES)/names-copies: private NAMES_FLAGS := -fno-pic -no-pie
