@@ -5,16 +5,21 @@
 #include "common/disk_space.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char *temporary;
+static int temporary_lock = -1;
 
 static bool make_directories(const char *path)
 {
@@ -82,6 +87,73 @@ static const char *temporary_parent(void)
     return shm_is_better ? "/dev/shm" : "/tmp";
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+static void remove_tree(const char *directory)
+{
+    nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+/* A temporary directory has this file, which its command keeps locked. It has the host's name,
+ * because a lock on a shared disk may mean nothing to another machine. */
+static const char *lock_path(const char *directory)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    return format("%s/.in-use-on-%s", directory, host);
+}
+
+/* The file gets its byte once it is locked, so an empty one is about to be. */
+static int lock_directory(const char *directory)
+{
+    int lock = open(lock_path(directory), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (lock >= 0 && (flock(lock, LOCK_EX) != 0 || ftruncate(lock, 1) != 0))
+        unlink(lock_path(directory));
+    return lock;
+}
+
+static void remove_if_abandoned(const char *directory)
+{
+    struct stat status;
+    if (lstat(directory, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
+        return;
+    int lock = open(lock_path(directory), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (lock < 0)
+        return;
+    bool is_abandoned =
+        fstat(lock, &status) == 0 && status.st_size == 1 && flock(lock, LOCK_EX | LOCK_NB) == 0;
+    close(lock);
+    if (is_abandoned)
+        remove_tree(directory);
+}
+
+/* Those of commands that were killed. */
+static void remove_abandoned(const char *parent)
+{
+    DIR *list = opendir(parent);
+    for (const struct dirent *entry; list && (entry = readdir(list));)
+        if (fnmatch("propcache-??????", entry->d_name, 0) == 0)
+            remove_if_abandoned(format("%s/%s", parent, entry->d_name));
+    if (list)
+        closedir(list);
+}
+
+static const char *make_temporary(const char *parent)
+{
+    remove_abandoned(parent);
+    if (!getenv("TMPDIR"))
+        remove_abandoned(strcmp(parent, "/tmp") == 0 ? "/dev/shm" : "/tmp");
+    const char *directory = mkdtemp(format("%s/propcache-XXXXXX", parent));
+    if (directory)
+        temporary_lock = lock_directory(directory);
+    return directory;
+}
+
 const char *choose_record_directory(const char *wanted, bool needed)
 {
     const char *directory = wanted && make_directories(wanted) ? usable(wanted) : NULL;
@@ -91,7 +163,7 @@ const char *choose_record_directory(const char *wanted, bool needed)
 
     const char *parent = needed ? temporary_parent() : NULL;
     if (needed) {
-        temporary = mkdtemp(format("%s/propcache-XXXXXX", parent));
+        temporary = make_temporary(parent);
         atexit(clean_up);
         directory = usable(temporary);
         directory =
@@ -104,18 +176,14 @@ const char *choose_record_directory(const char *wanted, bool needed)
     return directory;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    remove(path);
-    return 0;
-}
-
 bool remove_temporary_directory(void)
 {
     bool existed = temporary;
+    if (temporary_lock >= 0)
+        close(temporary_lock); /* NFS would keep an open file, and so its directory */
+    temporary_lock = -1;
     if (temporary)
-        nftw(temporary, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        remove_tree(temporary);
     temporary = NULL;
     return existed;
 }

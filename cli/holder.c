@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/proc.h"
 #include "base/text.h"
+#include "common/run_channel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,11 +22,12 @@ static char **uncached_environment(void)
     size_t count = 0, kept = 0;
     while (environ[count])
         count++;
-    char **copy = allocate((count + 2) * sizeof *copy);
+    char **copy = allocate((count + 3) * sizeof *copy);
     for (size_t i = 0; i < count; i++)
         if (!starts_with(environ[i], "PROPCACHE_"))
             copy[kept++] = environ[i];
-    copy[kept] = OFF;
+    copy[kept++] = OFF;
+    copy[kept] = RUN_EXPECTED "=";
     return copy;
 }
 
@@ -33,7 +35,7 @@ void start_again_uncached(char **argv)
 {
     size_t settings = 0;
     for (char **variable = environ; *variable; variable++)
-        settings += starts_with(*variable, "PROPCACHE_");
+        settings += starts_with(*variable, "PROPCACHE_") && strchr(*variable, 0)[-1] != '=';
     if (settings == 1 && strcmp(getenv("PROPCACHE_MODE") ?: "", "off") == 0)
         return;
     execve("/proc/self/exe", argv, uncached_environment());

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/proc.h"
+#include "common/command_line.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -105,7 +106,8 @@ void look_for_leftovers(struct profile *profile, const char *run)
         usleep(20000);
     if (!found.risk)
         return;
-    const char *name = find_entry(live_layout(found.pid).id, "cmdline", "") ?: "a process";
+    char *name = format("%s", find_entry(live_layout(found.pid).id, "cmdline", "") ?: "?");
+    shorten_process_title(name, strlen(name));
     const char *what = format("%s, pid %d, outlived the program", basename(name), found.pid);
     if (found.risk == MAY_ASK)
         profile->doubt = what;

@@ -7,6 +7,7 @@
 
 #include <argp.h>
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -214,18 +215,46 @@ static void export_setting(enum key key, const char *variable, const char *value
     setenv(variable, value, true);
 }
 
+const char *whole_path(struct span typed)
+{
+    char path[PATH_MAX];
+    if (!settings_path(typed, path, sizeof path))
+        fail("the path %.40s... is too long", typed.start);
+    return format("%s", path);
+}
+
 /* The directory is made absolute, because a build's processes each run in another. */
 static void use_snapshot(const char *typed)
 {
     struct settings settings = DEFAULT_SETTINGS;
-    settings_set(&settings, "PROPCACHE_SNAPSHOT", *typed ? typed : getenv("PROPCACHE_SNAPSHOT") ?: "");
-    const char *value = *typed ? typed : "1";
-    if (settings.snapshot_directory)
-        value =
-            format("%.*s", (int)settings.snapshot_directory_length, settings.snapshot_directory);
-    if (settings.snapshot_directory && *value != '/')
-        value = format("%s/%s", get_current_dir_name() ?: ".", value);
-    setenv("PROPCACHE_SNAPSHOT", value, true);
+    const char *value = *typed ? typed : getenv("PROPCACHE_SNAPSHOT") ?: "";
+    const char *takes = settings_set(&settings, "PROPCACHE_SNAPSHOT", value);
+    if (takes)
+        reject(USE_SNAPSHOT, takes, value);
+    struct span directory = settings.snapshot_directory;
+    setenv("PROPCACHE_SNAPSHOT",
+           directory.start ? whole_path(directory)
+           : *typed        ? typed
+                           : "1",
+           true);
+}
+
+/* A shell leaves the ~ of --output=~/file alone. */
+static const char *with_home(const char *path)
+{
+    return *path == '~' ? whole_path((struct span){path, strchr(path, 0)}) : path;
+}
+
+/* Unlike the variable, the option may name a directory that has spaces at its ends. */
+static const char *parse_record(const char *value)
+{
+    struct settings settings = DEFAULT_SETTINGS;
+    const char *takes = settings_set(&settings, "PROPCACHE_RECORD", value);
+    if (takes)
+        reject(RECORD, takes, value);
+    if (!settings.record.start)
+        unsetenv("PROPCACHE_RECORD");
+    return settings.record.start ? with_home(value) : NULL;
 }
 
 static void parse_option(struct parser *parser, enum key key, const char *value)
@@ -237,13 +266,13 @@ static void parse_option(struct parser *parser, enum key key, const char *value)
     if (key == FORMAT)
         options->format = parse_format(typed);
     else if (key == OUTPUT)
-        options->output = value;
+        options->output = with_home(value);
     else if (key == TOP)
         options->top = parse_count(key, typed);
     else if (key == CHAINS)
         options->chains = true;
     else if (key == RECORD)
-        options->record = value;
+        options->record = parse_record(value);
     else if (key == MAX_AGE)
         export_setting(key, "PROPCACHE_MAX_AGE", typed);
     else if (key == SKIP && parser->given & BIT(SKIP))

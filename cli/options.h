@@ -1,6 +1,8 @@
 /* The command line: what it may hold, its help, and its meaning once parsed. */
 #pragma once
 
+#include "common/span.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -37,3 +39,6 @@ static inline bool needs_whole_stacks(const struct options *options)
 
 /* Exits on a mistake. --max-age and --skip go into the environment, where the library looks. */
 struct options parse_options(int argc, char **argv);
+
+/* A directory of the settings, as settings_path gives it. */
+const char *whole_path(struct span typed);

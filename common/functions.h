@@ -21,15 +21,14 @@ enum function_flag {
     ANSWERED = 1 << 2,    /* may be answered without the real call */
     OPENS_SESSION = 1 << 3,
     ENDS_SESSION = 1 << 4, /* ends all answers of its API */
-    ENDS_LIVE = 1 << 5,    /* ends the live ones */
-    ENDS_CURRENT_DEVICE = 1 << 6,
-    ENDS_ANYTHING = ENDS_SESSION | ENDS_LIVE | ENDS_CURRENT_DEVICE,
-    MAY_REGISTER = 1 << 7,       /* registers host memory, or hands out a function that does */
-    GIVES_HANDLE = 1 << 8,       /* of an NVML device, through its second argument */
-    BARS_HOLD = 1 << 9,          /* hands out some other thing that ends with NVML's session */
-    HOLD_SPARES = 1 << 10,       /* costs nothing more while NVML is held */
-    GIVES_ANY_HANDLES = 1 << 11, /* of NVML devices, in some other way */
-    STORED = 1 << 12, /* a snapshot holds its answers, as it does those of CUDA's cached rows */
+    ENDS_CURRENT_DEVICE = 1 << 5,
+    ENDS_ANYTHING = ENDS_SESSION | ENDS_CURRENT_DEVICE,
+    MAY_REGISTER = 1 << 6,       /* registers host memory, or hands out a function that does */
+    GIVES_HANDLE = 1 << 7,       /* of an NVML device, through its second argument */
+    BARS_HOLD = 1 << 8,          /* sets or hands out what may end with NVML's session */
+    HOLD_SPARES = 1 << 9,        /* costs nothing more while NVML is held */
+    GIVES_ANY_HANDLES = 1 << 10, /* of NVML devices, in some other way */
+    STORED = 1 << 11, /* a snapshot holds its answers, as it does those of CUDA's cached rows */
 };
 
 /* Every function in the table takes integers and pointers alone, and returns a status that is 0
@@ -57,8 +56,7 @@ enum role {
 struct parameter {
     uint8_t role;
     uint8_t names;          /* of a selector */
-    uint8_t selectors;      /* how many 32-bit inputs follow the version in a versioned struct */
-    uint8_t offset;         /* where its outputs start */
+    uint8_t offset;         /* where a versioned struct's outputs start */
     uint16_t size;          /* of the integer, the number or the struct */
     uint8_t last_attribute; /* the struct holds CUDA's attributes up to this one */
     bool is_text;

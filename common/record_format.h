@@ -13,12 +13,15 @@
 #define RECORD_MAGIC "propcache record"
 #define RECORD_SUFFIX ".propcache"
 
+/* A file has this after its name until its header is written. */
+#define RECORD_DRAFT_SUFFIX ".draft"
+
 /* A link with this prefix marks a loss. It has the records' suffix, so that it goes when they go.
  */
 #define RECORD_LOSS_PREFIX "unrecorded-"
 
 enum {
-    RECORD_VERSION = 2,
+    RECORD_VERSION = 3,
     RECORD_FIRST_SIZE = 16 * 1024,
     RECORD_USUAL_SIZE = 64 * 1024, /* the first size where a disk has plenty of space */
     RECORD_LARGEST_SIZE = 64 * 1024 * 1024,
@@ -35,11 +38,27 @@ enum {
 typedef uint32_t record_text;
 
 enum record_flags {
-    RECORD_IS_COPY = 1,     /* counted in memory, and written out from time to time */
-    RECORD_LACKS_SITES = 2, /* a site or a stack did not fit */
-    RECORD_HAS_USER = 4,    /* `uid` is known */
-    RECORD_LACKS_CALLS = 8, /* the process or a forked child could not record everything */
-    RECORD_HAD_HOLDER = 16, /* the command that started the run held the driver */
+    RECORD_IS_COPY = 1,         /* counted in memory, and written out from time to time */
+    RECORD_LACKS_SITES = 2,     /* a site or a stack did not fit */
+    RECORD_HAS_USER = 4,        /* `uid` is known */
+    RECORD_LACKS_CALLS = 8,     /* the process or a forked child could not record everything */
+    RECORD_HAD_HOLDER = 16,     /* the command that started the run held the driver */
+    RECORD_LOST_PRELOAD = 32,   /* it or an ancestor was started without, and was given it back */
+    RECORD_LOST_VARIABLES = 64, /* the same for the settings alone */
+    RECORD_MISSED_CALLS = 128,  /* some calls, or a child's, could not be intercepted */
+};
+
+/* Why questions about host buffers had to go to the driver. */
+enum pointer_obstacle {
+    NO_POINTER_OBSTACLE,
+    DRIVER_NOT_WATCHED,
+    DRIVER_IMPORTS_TAKEN,
+    DRIVER_MEMORY_UNTRACKED,
+    DRIVER_UNDER_MPS,
+    REGISTRATION_MAY_BE_UNSEEN,
+    DRIVER_LOG_IS_READ,
+    ATTRIBUTE_HAS_NO_RULE,
+    POINTER_OBSTACLES
 };
 
 struct record_header {
@@ -52,7 +71,7 @@ struct record_header {
     int32_t pid, parent_pid, rank;
     uint32_t exited; /* 1 once it has run its exit handlers */
     record_text mode, host;
-    record_text command; /* the arguments joined by spaces, cut at 1023 bytes */
+    record_text command; /* the program and its script or module; before format 3, all arguments */
     record_text run;     /* $PROPCACHE_RUN, by which the command knows its own records */
     record_text job;     /* the launcher's name for the job that all ranks share */
 
@@ -71,6 +90,10 @@ struct record_header {
     /* Since 1970: the call that started NVIDIA's driver, cuInit or OpenCL's first. 0 if none did.
      */
     int64_t driver_began_ns, driver_ready_ns;
+
+    uint64_t boot; /* with the next, where `pid` has its meaning: see pid_space.h */
+    uint32_t pid_namespace;
+    uint32_t pointer_obstacle; /* an enum pointer_obstacle */
 };
 
 /* Entries of one kind are numbered from 0 in the order of the file, and name each other so. */

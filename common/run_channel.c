@@ -2,12 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+/* High, so that the program's own descriptors have the numbers that they would have had. */
+enum { RUN_DESCRIPTOR = 1023 };
 
 static int run_length(const char *expected)
 {
@@ -22,9 +25,15 @@ struct sockaddr_un run_socket_address(const char *expected)
     return address;
 }
 
-void run_pipe_path(char *path, size_t size, const char *expected)
+void run_open_descriptor(const char *expected)
 {
-    snprintf(path, size, "%s/.%.*s", strchr(expected, '/') ?: "", run_length(expected), expected);
+    if (fcntl(RUN_DESCRIPTOR, F_GETFD) >= 0)
+        return;
+    struct sockaddr_un address = run_socket_address(expected);
+    int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (connect(sender, (struct sockaddr *)&address, sizeof address) == 0)
+        fcntl(sender, F_DUPFD, RUN_DESCRIPTOR);
+    close(sender);
 }
 
 /* System calls are made directly, because libc's wrappers are cancellation points. A listener's
@@ -47,17 +56,11 @@ static bool tell_by_socket(const char *expected, const char *line)
             memcmp(&peer, &address, sizeof peer) == 0 && send_line(RUN_DESCRIPTOR, line, NULL));
 }
 
-/* Opened for reading too, so that there is no SIGPIPE if the command has just gone. */
-static bool tell_by_pipe(const char *expected, const char *line)
+/* Unlike argv[0], this is not rewritten by programs that set their title. */
+const char *own_program_name(void)
 {
-    static char path[PATH_MAX]; /* threads' stacks may be small; all write the same */
-    run_pipe_path(path, sizeof path, expected);
-    long pipe = syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
-    if (pipe < 0)
-        return false;
-    syscall(SYS_write, pipe, line, strlen(line));
-    syscall(SYS_close, pipe);
-    return true;
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    return path ? basename(path) : "";
 }
 
 bool run_tell(const char *expected, const char *what)
@@ -66,9 +69,8 @@ bool run_tell(const char *expected, const char *what)
         return false;
     int saved_errno = errno;
     char line[256];
-    snprintf(line, sizeof line, "%.40s, pid %d, %.180s\n", program_invocation_short_name, getpid(),
-             what);
-    bool listens = tell_by_socket(expected, line) || tell_by_pipe(expected, line);
+    snprintf(line, sizeof line, "%.40s, pid %d, %.180s\n", own_program_name(), getpid(), what);
+    bool listens = tell_by_socket(expected, line);
     errno = saved_errno;
     return listens;
 }

@@ -1,25 +1,34 @@
 /* How a process tells the command that started it that its queries will be missing from the report.
  *
- * Such a process may have no disk to write to, so there are three ways, tried in this order:
- * an abstract socket; a descriptor of that socket, which a process in another network namespace may
- * have inherited; and a named pipe among the records, which works on a read-only mount too. */
+ * Such a process may have no disk to write to, so it sends a line to an abstract socket. One in
+ * another network namespace cannot name that socket, but may have inherited a descriptor of it. */
 #pragma once
 
 #include <stdbool.h>
 #include <sys/un.h>
 
-/* A command that listens sets this to "RUN MODE DIRECTORY": what each process should have. */
+/* A command that listens sets this to "RUN MODE DIRECTORY": what each process should have. A child
+ * that is given an empty one is no part of the run. */
 #define RUN_EXPECTED "PROPCACHE_EXPECTED"
+
+/* Set for verify, and for a budget. */
+#define RUN_IS_CHECK "PROPCACHE_CHECK"
+
+/* What this process or an ancestor was started without, and was given back: one of the next two. */
+#define RUN_RESTORED "PROPCACHE_RESTORED"
+#define RESTORED_PRELOAD "preload"
+#define RESTORED_VARIABLES "variables"
 
 /* Set if the command holds the driver, so that no report on the run advises that. */
 #define RUN_HAS_HOLDER "PROPCACHE_DRIVER_HELD"
 
-/* High, so that the program's own descriptors have the numbers that they would have had. */
-enum { RUN_DESCRIPTOR = 1023 };
+const char *own_program_name(void);
 
-/* Both take that variable's value. */
+/* Each of these takes the value of RUN_EXPECTED. */
 struct sockaddr_un run_socket_address(const char *expected);
-void run_pipe_path(char *path, size_t size, const char *expected);
+
+/* Opens the descriptor that children inherit, unless its number is in use. */
+void run_open_descriptor(const char *expected);
 
 /* Sends a line that names this process and says `what` it did. Returns whether a command listens.
  */

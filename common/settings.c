@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -23,6 +24,20 @@ static bool parse_snapshot_age(struct settings *settings, struct span text)
     return parse_duration(text, &settings->snapshot_age_ns);
 }
 
+static bool parse_switch(bool *is_on, struct span text)
+{
+    static const char pairs[][2][9] = {
+        {"0", "1"},          {"off", "on"},         {"false", "true"},       {"no", "yes"},
+        {"n", "y"},          {"disable", "enable"}, {"disabled", "enabled"}, {"none", "1"},
+        {"never", "always"}, {"null", "1"}};
+    for (size_t i = 0; i < 2 * COUNT(pairs); i++)
+        if (span_is(text, pairs[i / 2][i % 2])) {
+            *is_on = i % 2;
+            return true;
+        }
+    return false;
+}
+
 static bool parse_mode(struct settings *settings, struct span text)
 {
     for (size_t mode = 0; mode < COUNT(mode_names); mode++)
@@ -30,15 +45,11 @@ static bool parse_mode(struct settings *settings, struct span text)
             settings->mode = mode;
             return true;
         }
-    return false;
-}
-
-static bool parse_switch(bool *is_on, struct span text)
-{
-    *is_on =
-        span_is(text, "1") || span_is(text, "on") || span_is(text, "true") || span_is(text, "yes");
-    return *is_on || span_is(text, "0") || span_is(text, "off") || span_is(text, "false") ||
-           span_is(text, "no");
+    bool is_on;
+    if (!parse_switch(&is_on, text) || is_on)
+        return false;
+    settings->mode = MODE_OFF;
+    return true;
 }
 
 static bool parse_stats(struct settings *settings, struct span text)
@@ -105,6 +116,7 @@ static bool parse_skip(struct settings *settings, struct span text)
 {
     while (text.start < text.end) {
         struct span item = {text.start, text.start + strcspn(text.start, ",;:" SPACES)};
+        item.end = item.end < text.end ? item.end : text.end;
         if (item.start < item.end && !skip_number(settings, item) &&
             !skip_attribute(settings, item) && !skip_function(settings, item))
             return false;
@@ -113,20 +125,43 @@ static bool parse_skip(struct settings *settings, struct span text)
     return true;
 }
 
+static const char *home_for(struct span path)
+{
+    bool has_tilde = *path.start == '~' && (path.start + 1 == path.end || path.start[1] == '/');
+    const char *home = has_tilde ? secure_getenv("HOME") : NULL;
+    return home && *home == '/' ? home : NULL;
+}
+
+bool settings_path(struct span typed, char *path, size_t size)
+{
+    const char *home = home_for(typed);
+    bool is_relative = !home && *typed.start != '/' && getcwd(path, size);
+    size_t at = is_relative ? strlen(path) : 0;
+    typed.start += home != NULL;
+    return at + snprintf(path + at, size - at, "%s%.*s", is_relative ? "/" : home ?: "",
+                         (int)(typed.end - typed.start), typed.start) < size;
+}
+
+/* What was left for a shell to expand must not become a directory's name. */
+static bool parse_directory(struct span *directory, struct span text)
+{
+    *directory = text;
+    return *text.start != '$' && (*text.start != '~' || home_for(text));
+}
+
 static bool parse_record(struct settings *settings, struct span text)
 {
-    settings->record = text.start;
-    settings->record_length = text.end - text.start;
-    return true;
+    bool is_on;
+    settings->record = (struct span){0};
+    return parse_switch(&is_on, text) ? !is_on : parse_directory(&settings->record, text);
 }
 
 static bool parse_snapshot(struct settings *settings, struct span text)
 {
-    bool is_switch = parse_switch(&settings->snapshot, text);
-    settings->snapshot |= !is_switch;
-    settings->snapshot_directory = is_switch ? NULL : text.start;
-    settings->snapshot_directory_length = text.end - text.start;
-    return true;
+    settings->snapshot = true;
+    settings->snapshot_directory = (struct span){0};
+    return parse_switch(&settings->snapshot, text) ||
+           parse_directory(&settings->snapshot_directory, text);
 }
 
 #define VARIABLES(X)                                                                               \
@@ -136,13 +171,21 @@ static bool parse_snapshot(struct settings *settings, struct span text)
       "intercepted functions and attributes, such as cudaGetDevice,CLOCK_RATE,36")                 \
     X("PROPCACHE_STATS", parse_stats, "1 or 0")                                                    \
     X("PROPCACHE_HOLD_NVML", parse_hold_nvml, "1 or 0")                                            \
-    X("PROPCACHE_SNAPSHOT", parse_snapshot, "1, 0 or a directory")                                 \
+    X("PROPCACHE_SNAPSHOT", parse_snapshot, "1, 0 or a directory such as /tmp/s, ./s or ~/s")      \
     X("PROPCACHE_SNAPSHOT_AGE", parse_snapshot_age, "a time such as 30s or 10m, or 0, or forever") \
-    X("PROPCACHE_RECORD", parse_record, "a directory")
+    X("PROPCACHE_RECORD", parse_record, "0 or a directory such as /tmp/r, ./r or ~/r")
+
+/* Files of variables, such as Docker's, hand their quotes on. */
+static struct span unquoted(struct span text)
+{
+    bool has_quotes =
+        text.end - text.start >= 2 && strchr("\"'", *text.start) && text.end[-1] == *text.start;
+    return has_quotes ? span_trimmed((struct span){text.start + 1, text.end - 1}) : text;
+}
 
 const char *settings_set(struct settings *settings, const char *variable, const char *value)
 {
-    struct span text = span_of(value);
+    struct span text = unquoted(span_of(value));
 #define SET(name, parse, takes)                                                         \
     if (text.start < text.end && strcmp(variable, name) == 0 && !parse(settings, text)) \
         return takes;

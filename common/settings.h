@@ -15,11 +15,9 @@ struct settings {
     int64_t max_age_ns;
     enum { STATS_UNSET, STATS_OFF, STATS_ON } stats;
     bool hold_nvml;
-    const char *record; /* points into the parsed text, and is not NUL-terminated */
-    size_t record_length;
+    struct span record; /* points into the parsed text; its start is NULL if there is none */
     bool snapshot;
-    const char *snapshot_directory; /* as `record`; NULL for the default */
-    size_t snapshot_directory_length;
+    struct span snapshot_directory; /* likewise; none stands for the default */
     int64_t snapshot_age_ns;
     bool skip_function[FUNCTION_COUNT];
     bool skip_attribute[ATTRIBUTE_SLOTS];
@@ -35,5 +33,9 @@ const char *settings_set(struct settings *settings, const char *variable, const 
 
 /* Reads the environment. Returns false and writes a message if a value is bad. */
 bool settings_from_environment(struct settings *settings, char *message, size_t size);
+
+/* Makes the path absolute, and puts the home directory in place of a ~ that no shell has seen.
+ * Returns false if it had to be cut short. */
+bool settings_path(struct span typed, char *path, size_t size);
 
 const char *mode_name(enum mode mode);

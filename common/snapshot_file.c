@@ -97,10 +97,9 @@ bool snapshot_directory(const struct settings *settings, char *path, size_t size
 {
     const char *runtime = secure_getenv("XDG_RUNTIME_DIR");
     int length;
-    if (settings->snapshot_directory)
-        length = snprintf(path, size, "%.*s", (int)settings->snapshot_directory_length,
-                          settings->snapshot_directory);
-    else if (runtime && *runtime == '/' && access(runtime, W_OK) == 0)
+    if (settings->snapshot_directory.start)
+        return settings_path(settings->snapshot_directory, path, size);
+    if (runtime && *runtime == '/' && access(runtime, W_OK) == 0)
         length = snprintf(path, size, "%s/propcache", runtime);
     else
         length = snprintf(path, size, "/tmp/propcache-snapshots-%u", geteuid());

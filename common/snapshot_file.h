@@ -11,7 +11,7 @@
 #define SNAPSHOT_PREFIX "propcache-"
 #define SNAPSHOT_SUFFIX ".snapshot"
 
-enum { SNAPSHOT_VERSION = 1, SNAPSHOT_LARGEST = 64 * 1024 };
+enum { SNAPSHOT_VERSION = 2, SNAPSHOT_LARGEST = 64 * 1024 };
 
 struct snapshot_header {
     char magic[8];
@@ -19,6 +19,7 @@ struct snapshot_header {
     uint32_t version, size;
     uint64_t fingerprint;
     int64_t learned_ns;       /* the real time of the oldest answer */
+    int64_t learned_boot_ns;  /* the same, by a clock that cannot be set or frozen */
     uint64_t driver_identity; /* of the file at `driver` */
     uint64_t start_ns;        /* what starting the driver took */
     char driver[1024];

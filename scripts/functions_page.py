@@ -5,8 +5,8 @@ import textwrap
 
 APIS = ("CUDA driver", "CUDA runtime", "OpenCL", "CNRT", "NVML")
 LIFETIMES = {"1": "live", "2": "live", "3": "fixed", "4": "by attribute"}
-COUNTED, ANSWERED, OPENS_SESSION, ENDS_SESSION, ENDS_LIVE = 1, 4, 8, 16, 32
-STORED = 4096
+COUNTED, ANSWERED, OPENS_SESSION, ENDS_SESSION = 1, 4, 8, 16
+STORED = 2048
 
 
 def heading_of(flags: int, lifetime: str) -> str:
@@ -18,8 +18,6 @@ def heading_of(flags: int, lifetime: str) -> str:
         return "Answered by rules of their own"
     if flags & (OPENS_SESSION | ENDS_SESSION):
         return "End all answers of this API"
-    if flags & ENDS_LIVE:
-        return "End the live answers of this API"
     return "Timed" if flags & COUNTED else "Watched"
 
 

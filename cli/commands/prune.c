@@ -13,6 +13,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A file with no header may be one that a process is still making. */
+static const int64_t MAKING_NS = 60 * 1000000000LL;
+
 struct pruning {
     const struct options *options;
     int64_t before_ns;
@@ -32,11 +35,24 @@ static void remove_record(struct pruning *pruning, const struct found *file)
     pruning->removed++;
 }
 
+static bool is_left_by_a_kill(const struct found *file)
+{
+    const char *name = basename(file->path);
+    return is_draft_name(name) || (is_record_name(name, true) && is_unwritten(file->near));
+}
+
 static void consider(void *context, const struct found *file)
 {
     struct pruning *pruning = context;
     struct stat status;
     bool is_file = lstat(file->near, &status) == 0 && S_ISREG(status.st_mode);
+    if (is_file && is_left_by_a_kill(file)) {
+        if (status.st_mtime < (pruning->before_ns - MAKING_NS) / 1000000000)
+            remove_record(pruning, file);
+        else
+            pruning->newer++;
+        return;
+    }
     const struct record *record =
         is_file ? read_record_as(file->near, file->path, WHOLE_RECORD) : NULL;
     if (!record)
@@ -59,7 +75,8 @@ static void tell_of_kept(const struct output *output, size_t count, const char *
 int prune_command(const struct options *options)
 {
     struct pruning pruning = {options, clock_ns(CLOCK_REALTIME) - options->age_ns};
-    struct search search = {.stays_inside = true, .visit = consider, .context = &pruning};
+    struct search search = {
+        .stays_inside = true, .wants_drafts = true, .visit = consider, .context = &pruning};
     search_paths(&search, options->operands);
     finish_reading();
     progress_clear();

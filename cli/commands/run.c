@@ -49,7 +49,7 @@ static int record_program(struct profile *profile, const struct options *options
     struct outcome outcome = run_program(options->operands, environ, options->holds_driver);
     if (profile->check && !outcome.status)
         look_for_leftovers(profile, id);
-    finish_listening(profile);
+    finish_listening(profile, &earlier);
     size_t others = add_run_by_id(profile, directory, id, &earlier);
     bool was_private = remove_temporary_directory();
     release_signals();
@@ -75,16 +75,19 @@ int run_command(const struct options *options)
         [RUN] = MODE_CACHE, [PROFILE] = MODE_PROFILE, [VERIFY] = MODE_VERIFY};
     if (options->holds_driver)
         setenv(RUN_HAS_HOLDER, "1", true);
+    unsetenv(RUN_RESTORED); /* from here on, the preload is the user's own */
     if (defers_to_outer_command(options)) {
         add_to_preloads();
         exec_program(options->operands, options->holds_driver);
     }
     run_tell(getenv(RUN_EXPECTED), "began a run of its own");
-    unsetenv(RUN_EXPECTED);
+    if (getenv(RUN_EXPECTED))
+        setenv(RUN_EXPECTED, "", true);
+    unsetenv(RUN_IS_CHECK);
     struct settings settings = preload_library(modes[options->command]);
     const char *wanted = options->record;
-    if (!wanted && settings.record)
-        wanted = format("%.*s", (int)settings.record_length, settings.record);
+    if (!wanted && settings.record.start)
+        wanted = whole_path(settings.record);
 
     bool reports = options->command != RUN || options->wants_report;
     if (!reports && !wanted)

@@ -226,6 +226,8 @@ struct fleet sum_fleet(const struct options *options, size_t with_sites)
     struct summing summing = {&fleet};
     fleet.listing = (struct listing){.digest = digest, .context = &summing};
     list_records(&fleet.listing, options);
+    const struct listed *first = fleet.listing.records[0];
+    fleet.listing.gap = listing_gap(&fleet.listing, first ? first->started_ns : 0);
     fleet.listing.context = NULL;
     number_runs(fleet.listing.records);
 

@@ -76,7 +76,7 @@ static struct evidence gather(const struct profile *profile, enum measure measur
     for (struct process **at = profile->processes; *at; at++) {
         const struct process *process = *at;
         const char *command = measure == NVIDIA_SMI ? process->started_by : process->command;
-        if (*command && !starts_with(without_directory(command), "propcache "))
+        if (*command && strcmp(without_directory(command), "propcache") != 0)
             blame(&commands, &command, sizeof command,
                   (struct suspect){command, process->ns[measure]});
         found.processes += process->ns[measure] > 0;
@@ -221,6 +221,13 @@ static const char *on_kernels(const struct evidence *found)
                   what(found), cost(found), where(found));
 }
 
+static const char *on_unreached(const struct evidence *found)
+{
+    return format("Caching would save about %s in processes that are started without LD_PRELOAD%s: "
+                  "pass it on to them, and use `propcache run`.",
+                  cost(found), where(found));
+}
+
 const struct cause causes[MEASURES] = {
     [SAVED] = {"cache", on_cache, "asking again", "use `propcache run`"},
     [RESTARTING] = {"nvml_restarts", on_restarts, "opening NVML again",
@@ -232,6 +239,8 @@ const struct cause causes[MEASURES] = {
     [NVIDIA_SMI] = {"nvidia_smi", on_nvidia_smi, "running nvidia-smi", "ask NVML in the process"},
     [POLLING] = {"polling", on_polling, "polling readings", "ask less often"},
     [KERNELS] = {"kernel_queries", on_kernels, "asking about kernels", "ask once for each kernel"},
+    [UNREACHED] = {"lost_preload", on_unreached, "asking again without the preload",
+                   "pass LD_PRELOAD on"},
 };
 
 bool is_worth_saying(double share)

@@ -32,6 +32,49 @@ static const char *on_what_was_missed(const struct profile *profile)
     return profile->doubt ? format("Later queries would be missed: %s.", profile->doubt) : NULL;
 }
 
+/* `preload` chooses between the processes that lost that, and those that lost only the settings. */
+static const char *on_restored(const struct profile *profile, bool preload)
+{
+    const struct process *example = NULL;
+    size_t count = 0;
+    for (struct process **process = profile->processes; *process; process++)
+        if (preload ? (*process)->lost_preload : (*process)->lost_variables) {
+            example = example ?: *process;
+            count++;
+        }
+    if (!example)
+        return NULL;
+    const char *who =
+        count == 1 ? quoted(example->command)
+                   : format("%s, such as %s", counted(count, "process"), quoted(example->command));
+    return preload
+               ? format("`propcache run` would not reach %s: LD_PRELOAD was not passed on.", who)
+               : format("The settings of `propcache run` would not reach %s: the PROPCACHE_ "
+                        "variables were not passed on.",
+                        who);
+}
+
+static const char *on_pointers(const struct profile *profile)
+{
+    static const char *const reasons[POINTER_OBSTACLES] = {
+        [DRIVER_NOT_WATCHED] = "the driver's system calls cannot be watched here",
+        [DRIVER_IMPORTS_TAKEN] = "another library has taken over the driver's system calls, as UCX "
+                                 "does in its reloc mode",
+        [DRIVER_MEMORY_UNTRACKED] = "the driver has memory that it was not seen to map",
+        [DRIVER_UNDER_MPS] = "the GPU is under MPS",
+        [REGISTRATION_MAY_BE_UNSEEN] = "the program can call cuMemHostRegister unseen",
+        [DRIVER_LOG_IS_READ] = "its log is read, through CUDA_LOG_FILE or cuLogs",
+        [ATTRIBUTE_HAS_NO_RULE] = "only the driver knows one of the attributes that are asked for",
+    };
+    for (struct process **process = profile->processes; *process; process++) {
+        enum pointer_obstacle obstacle = (*process)->pointer_obstacle;
+        if (obstacle && obstacle < POINTER_OBSTACLES)
+            return format("Questions about host buffers need the driver, because %s.",
+                          reasons[obstacle]);
+    }
+    return NULL;
+}
+
 struct verdict judge(const struct profile *profile, double budget)
 {
     struct verdict verdict = {.budget = budget, .share = of_wall(profile, profile->ns[AVOIDABLE])};
@@ -52,6 +95,12 @@ struct verdict judge(const struct profile *profile, double budget)
     if (profile->coverage)
         *note++ = profile->coverage;
     if ((*note = on_what_was_missed(profile)))
+        note++;
+    if ((*note = on_restored(profile, true)))
+        note++;
+    if ((*note = on_restored(profile, false)))
+        note++;
+    if ((*note = on_pointers(profile)))
         note++;
     if (profile->ends_early && profile->queries[0])
         *note++ = "A process did not exit normally: its wall time ends at its last query, so "

@@ -3,7 +3,7 @@
 
 #include "output/findings.h"
 
-enum { MAX_NOTES = 16 };
+enum { MAX_NOTES = 16 + MEASURES };
 
 struct verdict {
     const char *sentence;

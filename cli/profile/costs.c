@@ -53,6 +53,10 @@ void measure_totals(const struct process *process, const struct record *record,
     ns[SPENT] = time;
     if (!starts || totals->flags & QUERY_CACHEABLE)
         ns[SAVED] = fmin((double)totals->saved_ns, was_caching(record) ? INFINITY : limit);
+    if (process->lost_preload) {
+        ns[UNREACHED] = ns[SAVED];
+        ns[SAVED] = 0;
+    }
     /* A session's slow calls open and close NVML. Those of restarts are added for the process. */
     ns[AVOIDABLE] = starts ? 0 : topic == NVML_SESSION ? quick : time;
     /* The first question about a kernel loads its code, which the launch would do otherwise. */
@@ -66,7 +70,7 @@ void measure_totals(const struct process *process, const struct record *record,
     ns[COLD_START] = may_be_cold ? time : 0;
     ns[STARTING] = topic == DRIVER_START && process->only_asks ? time : 0;
     if (topic == OTHER && !(totals->flags & QUERY_CACHEABLE) && totals->count > 1)
-        ns[UNCACHED] = was_caching(record) ? time : fmax(0, time - ns[SAVED]);
+        ns[UNCACHED] = was_caching(record) ? time : fmax(0, time - ns[SAVED] - ns[UNREACHED]);
     ns[POLLING] = topic == READING ? time : 0;
     ns[KERNELS] = topic == KERNEL ? quick : 0;
 }

@@ -29,14 +29,3 @@ bool decoding_read(struct decoding *decoding, enum record_entry_kind kind, uint6
     void *bytes = decoding_buffer(decoding, kind, size);
     return pread(decoding->file, bytes, size, (off_t)offset) == (ssize_t)size;
 }
-
-record_text last_text_of(const struct record_header *header)
-{
-    const record_text texts[] = {
-        header->mode, header->host,    header->command,   header->run,       header->job,
-        header->user, header->program, header->batch_job, header->loss_mark, header->started_by};
-    record_text last = 0;
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        last = texts[i] > last ? texts[i] : last;
-    return last;
-}

@@ -32,5 +32,7 @@ void *decoding_buffer(struct decoding *decoding, enum record_entry_kind kind, si
 bool decoding_read(struct decoding *decoding, enum record_entry_kind kind, uint64_t offset,
                    size_t size);
 
-/* Of the header's strings, the one that starts last in the file. */
-record_text last_text_of(const struct record_header *header);
+#define HEADER_TEXTS(header)                                                         \
+    (header)->mode, (header)->host, (header)->command, (header)->run, (header)->job, \
+        (header)->user, (header)->program, (header)->batch_job, (header)->loss_mark, \
+        (header)->started_by

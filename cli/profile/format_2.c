@@ -1,5 +1,5 @@
-/* Format 2: a header and entries that each tell their size. Strings stay where they are, so the
- * whole file serves as the record's text. */
+/* Formats 2 and 3: a header and entries that each tell their size. Strings stay where they are, so
+ * the whole file serves as the record's text. */
 #include "profile/decoding.h"
 
 #include <string.h>
@@ -74,7 +74,11 @@ static bool add_entries(struct decoding *decoding, const char *bytes, size_t at,
 static size_t end_of_header_text(const struct record_header *header)
 {
     enum { LONGEST_TEXT = 4096 };
-    return lesser((size_t)last_text_of(header) + LONGEST_TEXT, header->size);
+    const record_text texts[] = {HEADER_TEXTS(header)};
+    size_t last = 0;
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        last = texts[i] > last ? texts[i] : last;
+    return lesser(last + LONGEST_TEXT, header->size);
 }
 
 const char *decode_format_2(struct decoding *decoding)

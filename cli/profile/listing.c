@@ -53,7 +53,18 @@ static void add_file(void *context, const struct found *file)
     const struct record *record =
         read_record(file->path, listing->digest ? WHOLE_RECORD : HEADER_AND_TEXT);
     struct stat status;
-    if (!record && (lstat(file->path, &status) == 0 || errno != ENOENT)) { /* not just pruned */
+    int64_t changed_ns =
+        file->status->st_mtim.tv_sec % INT32_MAX * 1000000000 + file->status->st_mtim.tv_nsec;
+    if (!record && changed_ns < lister->since_ns)
+        return;
+    if (!record && is_unwritten(file->path)) {
+        if (changed_ns >= listing->unwritten_ns) {
+            listing->unwritten = format("%s", file->path);
+            listing->unwritten_ns = changed_ns;
+        }
+        lister->unread++;
+    } else if (!record &&
+               (lstat(file->path, &status) == 0 || errno != ENOENT)) { /* not just pruned */
         listing->gap = listing->gap ?: unread_record(file->path);
         lister->unread++;
     }
@@ -99,6 +110,12 @@ static const char *what_was_left_out(const struct lister *lister)
     if (lister->older || lister->unfinished)
         return format("Left out: %s.", lister->older ? older : unfinished);
     return NULL;
+}
+
+const char *listing_gap(const struct listing *listing, int64_t from_ns)
+{
+    bool counts = listing->unwritten && listing->unwritten_ns >= from_ns;
+    return listing->gap ?: counts ? unread_record(listing->unwritten) : NULL;
 }
 
 void list_records(struct listing *listing, const struct options *options)

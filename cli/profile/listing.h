@@ -24,12 +24,17 @@ struct listing {
     const char *name;        /* of the paths, for a sentence */
     const char *left_out;    /* a sentence on what --since did not select, or NULL */
     const char *gap;         /* why queries are missing, or NULL */
-    bool has_loss;           /* a process of some run could not make its record */
-    const char *why_empty;   /* should there be no query */
+    const char *unwritten;   /* the latest file that has no header, or NULL */
+    int64_t unwritten_ns;
+    bool has_loss;         /* a process of some run could not make its record */
+    const char *why_empty; /* should there be no query */
 };
 
 /* Of the operands and --since. Exits if there are records, and none can be read. */
 void list_records(struct listing *listing, const struct options *options);
+
+/* Why queries are missing from a run that began then, or NULL. */
+const char *listing_gap(const struct listing *listing, int64_t from_ns);
 
 /* Why a report lacks queries if `path` cannot be read. */
 const char *unread_record(const char *path);

@@ -2,9 +2,11 @@
  * mapped for as long as it lives, even one that it does not count in. */
 #include "profile/liveness.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/proc.h"
 #include "base/text.h"
+#include "common/pid_space.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -59,14 +61,56 @@ static bool is_mapped_by_any(const char *name)
     return *is_mapped(name);
 }
 
+struct pid_space {
+    uint64_t boot;
+    uint32_t namespace;
+};
+
+static struct pid_space own_pids(void)
+{
+    static struct pid_space own;
+    if (!own.boot)
+        own = (struct pid_space){own_boot(), own_pid_namespace()};
+    return own;
+}
+
+/* Another machine may have the same name, but then the record is on a shared disk. */
+static bool is_of_earlier_boot(const struct record_header *header)
+{
+    return !(header->flags & RECORD_IS_COPY) &&
+           header->seen_ns < clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME) &&
+           header->boot != own_pids().boot;
+}
+
+/* A record before format 3 does not say where its pid is from. */
+static bool is_in_sight(const struct record_header *header)
+{
+    struct pid_space own = own_pids();
+    if (header->boot && header->boot != own.boot)
+        return false;
+    if (header->pid_namespace && header->pid_namespace == own.namespace)
+        return true;
+    return own.namespace == FIRST_PID_NAMESPACE &&
+           (geteuid() == 0 || geteuid() == header->uid || !(header->flags & RECORD_HAS_USER));
+}
+
 bool has_finished(const struct record *record, const char *path)
 {
-    int pid = record->header.pid;
-    if (record->header.exited)
+    const struct record_header *header = &record->header;
+    if (header->exited)
         return true;
-    if (!ran_here(record) || pid <= 0)
+    if (!ran_here(record) || header->pid <= 0)
         return false;
-    bool is_gone = kill(pid, 0) != 0 && errno == ESRCH;
-    return (is_gone || look_at_mappings(pid, has_name, basename(path)) == ABSENT) &&
+    if (!is_in_sight(header))
+        return is_of_earlier_boot(header);
+    bool is_gone = kill(header->pid, 0) != 0 && errno == ESRCH;
+    return (is_gone || look_at_mappings(header->pid, has_name, basename(path)) == ABSENT) &&
            !is_mapped_by_any(basename(path));
+}
+
+bool is_out_of_sight(const struct record *record)
+{
+    const struct record_header *header = &record->header;
+    return !ran_here(record) ||
+           (header->pid_namespace && !is_in_sight(header) && !is_of_earlier_boot(header));
 }

@@ -12,7 +12,7 @@ static void find_state(struct process *process, const struct record *record, con
     process->ended_ns = header->seen_ns;
     if (header->exited) {
         process->state = "exited";
-    } else if (!ran_here(record)) {
+    } else if (is_out_of_sight(record)) {
         process->state = "unknown";
     } else if (is_running(record, path)) {
         process->state = "running";
@@ -40,6 +40,9 @@ struct process describe_process(struct map *accounts, const struct record *recor
         .started_ns = header->started_ns,
         .driver_began_ns = header->driver_began_ns,
         .driver_ready_ns = header->driver_ready_ns,
+        .lost_preload = header->flags & RECORD_LOST_PRELOAD,
+        .lost_variables = header->flags & RECORD_LOST_VARIABLES,
+        .pointer_obstacle = header->pointer_obstacle,
         .had_holder = header->flags & RECORD_HAD_HOLDER,
     };
     find_state(&process, record, path);

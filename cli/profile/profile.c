@@ -50,7 +50,7 @@ static struct query *add_totals(struct profile *profile, const struct process *p
     double time_ns = ns[SPENT];
     add_cost(&query->cost, totals->count, time_ns);
     add_cost(&query->latest.all, totals->count, time_ns);
-    query->saved_ns += ns[SAVED];
+    query->saved_ns += ns[SAVED] + ns[UNREACHED];
     query->hits += totals->hits;
     query->repeats += totals->repeats;
     query->errors += totals->errors;
@@ -204,6 +204,9 @@ void profile_add(struct profile *profile, const struct record *record, const cha
 
     struct settings settings = DEFAULT_SETTINGS;
     settings_set(&settings, "PROPCACHE_MODE", record->text + record->header.mode);
+    if (process->lost_preload && settings.mode == MODE_PROFILE)
+        settings.mode =
+            profile->mode == MODE_CACHE ? MODE_CACHE : MODE_PROFILE; /* under a budget */
     bool differs = number > 0 && settings.mode != profile->mode;
     profile->mixes_modes |= differs;
     if (settings.mode == MODE_VERIFY && !profile->check)
@@ -214,6 +217,9 @@ void profile_add(struct profile *profile, const struct record *record, const cha
 
     if (run_lost_queries(record, path))
         profile_add_gap(profile, GAP_OF_LOST_RECORD);
+    if (record->header.flags & RECORD_MISSED_CALLS)
+        profile_add_gap(profile, format("some queries of %s, pid %d, could not be intercepted",
+                                        process->owner.program ?: "a process", process->pid));
 
     struct source source = {profile, record,
                             calloc(1 + record->counts[ENTRY_TOTALS], sizeof(void *)),

@@ -34,6 +34,7 @@ enum measure {
     NVIDIA_SMI, /* its whole life */
     POLLING,    /* readings, which are never cached */
     KERNELS,    /* questions about them, and their repeated set-up */
+    UNREACHED,  /* what the cache would save, if the process were started with the preload */
     MEASURES
 };
 
@@ -81,6 +82,8 @@ struct process {
     int64_t started_ns, ended_ns;
     int64_t driver_began_ns, driver_ready_ns; /* its start of the driver; 0 if none is known */
     bool had_holder, started_cold;
+    bool lost_preload, lost_variables; /* and had them only because of this command */
+    enum pointer_obstacle pointer_obstacle;
     bool ends_early; /* `ended_ns` is only its last query */
     bool lags;       /* its latest calls may not have been written out */
     uint64_t count;

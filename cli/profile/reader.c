@@ -3,10 +3,12 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "common/command_line.h"
 #include "profile/decoding.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,9 +18,21 @@ static struct record *const record = &decoding.record;
 static const struct record_header *const header = &decoding.record.header;
 static const uint32_t *const counts = decoding.record.counts;
 
-static bool is_text(record_text text)
+/* The library writes no more. A report reads a string each time that it is named, so their sum has
+ * a limit too. */
+enum { LONGEST_NAME = PATH_MAX, LONGEST_PYTHON = 4 * PATH_MAX };
+enum { MEAN_QUERY_NAME = 160, MOST_NAMED_BYTES = 256 * 1024 * 1024 };
+static size_t named_bytes;
+
+static bool is_text(record_text text, size_t longest)
 {
-    return text == 0 || text < counts[ENTRY_TEXT];
+    if (text && text >= counts[ENTRY_TEXT])
+        return false;
+    if (named_bytes > MOST_NAMED_BYTES)
+        return true;
+    size_t length = strnlen(record->text + text, longest + 1);
+    named_bytes += length > longest ? MOST_NAMED_BYTES + 1 : length;
+    return true;
 }
 
 static bool is_index_or_none(int32_t index, enum record_entry_kind kind)
@@ -28,32 +42,43 @@ static bool is_index_or_none(int32_t index, enum record_entry_kind kind)
 
 static bool header_is_sound(void)
 {
-    return header->started_ns >= 0 && header->seen_ns >= 0 && header->driver_began_ns >= 0 &&
-           header->driver_ready_ns >= 0 && is_text(last_text_of(header));
+    const record_text texts[] = {HEADER_TEXTS(header)};
+    bool sound = header->started_ns >= 0 && header->seen_ns >= 0 && header->driver_began_ns >= 0 &&
+                 header->driver_ready_ns >= 0;
+    for (size_t i = 0; i < COUNT(texts); i++)
+        sound &= is_text(texts[i], RECORD_FIRST_SIZE);
+    return sound;
 }
 
 static bool stack_is_sound(const struct record_stack *stack)
 {
     bool sound = stack->depth <= RECORD_FRAMES && stack->python_depth <= RECORD_PYTHON_FRAMES;
     for (uint32_t i = 0; sound && i < stack->depth; i++)
-        sound = is_index_or_none(stack->frames[i].module, ENTRY_MODULE);
+        sound = is_index_or_none(stack->frames[i].module, ENTRY_MODULE) &&
+                (stack->frames[i].module == RECORD_NONE ||
+                 is_text(record->modules[stack->frames[i].module].path, LONGEST_NAME));
     for (uint32_t i = 0; sound && i < stack->python_depth; i++)
-        sound = is_text(stack->python[i].function) && is_text(stack->python[i].file);
+        sound = is_text(stack->python[i].function, LONGEST_PYTHON) &&
+                is_text(stack->python[i].file, LONGEST_PYTHON);
     return sound;
 }
 
 static bool tables_are_sound(void)
 {
     bool sound = true;
+    size_t most_bytes = named_bytes + LONGEST_NAME + (size_t)counts[ENTRY_TOTALS] * MEAN_QUERY_NAME;
     for (uint32_t i = 0; i < counts[ENTRY_TOTALS]; i++)
-        sound &= is_text(record->totals[i].function) && is_text(record->totals[i].attribute);
+        sound &= is_text(record->totals[i].function, LONGEST_NAME) &&
+                 is_text(record->totals[i].attribute, LONGEST_NAME);
+    named_bytes += named_bytes > most_bytes ? MOST_NAMED_BYTES : 0;
     for (uint32_t i = 0; i < counts[ENTRY_SITE]; i++)
         sound &= record->sites[i].totals < counts[ENTRY_TOTALS] &&
                  is_index_or_none(record->sites[i].stack, ENTRY_STACK);
     for (uint32_t i = 0; i < counts[ENTRY_STACK]; i++)
         sound &= stack_is_sound(&record->stacks[i]);
     for (uint32_t i = 0; i < counts[ENTRY_MODULE]; i++)
-        sound &= is_text(record->modules[i].path) && is_text(record->modules[i].build_id);
+        sound &= is_text(record->modules[i].path, LONGEST_NAME) &&
+                 is_text(record->modules[i].build_id, LONGEST_NAME);
     for (uint32_t i = 0; i < counts[ENTRY_MISMATCH]; i++) {
         const struct record_mismatch *mismatch = &record->mismatches[i];
         sound &= mismatch->totals < counts[ENTRY_TOTALS] && mismatch->size <= RECORD_EXCERPT &&
@@ -74,10 +99,33 @@ static void point_at_tables(void)
     record->mismatches = decoding_buffer(&decoding, ENTRY_MISMATCH, 0);
 }
 
+/* Strings are shared, so the short one is added at the end. */
+static record_text shortened(record_text command)
+{
+    record_text at = counts[ENTRY_TEXT] + 1;
+    size_t size = strlen(record->text + command) + 1;
+    char *text = decoding_buffer(&decoding, ENTRY_TEXT, at + size);
+    shorten_joined_command_line(memcpy(text + at, text + command, size));
+    record->text = text;
+    record->counts[ENTRY_TEXT] = at + size - 1;
+    return command ? at : 0;
+}
+
+static const char unwritten[sizeof header->magic];
+
+bool is_unwritten(const char *path)
+{
+    char magic[sizeof unwritten] = "";
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    bool is_read = file >= 0 && pread(file, magic, sizeof magic, 0) >= 0;
+    if (file >= 0)
+        close(file);
+    return is_read && memcmp(magic, unwritten, sizeof magic) == 0;
+}
+
 /* Returns what is wrong with the file, or NULL. */
 static const char *read_file(int file)
 {
-    static const char unwritten[sizeof header->magic];
     *record = (struct record){0};
     /* The header comes before the size, because a file grows before its header says so. */
     ssize_t length = pread(file, &record->header, sizeof *header, 0);
@@ -97,15 +145,27 @@ static const char *read_file(int file)
     if (header->version > RECORD_VERSION)
         return format("it has version %u, and needs a newer propcache; this one reads up to %d",
                       header->version, RECORD_VERSION);
+    if (header->size > RECORD_LARGEST_SIZE)
+        return format("it says that it has %s, and a record has 64 MB at most",
+                      counted(header->size, "byte"));
     decoding.file = file;
     decoding.file_size = status.st_size;
     const char *fault = header->version == 1   ? decode_format_1(&decoding)
-                        : header->version == 2 ? decode_format_2(&decoding)
+                        : header->version >= 2 ? decode_format_2(&decoding)
                                                : record_is_damaged;
     if (fault)
         return fault;
     point_at_tables();
-    return header_is_sound() && tables_are_sound() ? NULL : record_is_damaged;
+    named_bytes = 0;
+    if (!header_is_sound() || !tables_are_sound())
+        return record_is_damaged;
+    if (named_bytes > MOST_NAMED_BYTES)
+        return "its names are longer than any that the library writes";
+    if (header->version < 3) {
+        record->header.command = shortened(header->command);
+        record->header.started_by = shortened(header->started_by);
+    }
+    return NULL;
 }
 
 /* NFS looks for what another machine has written when a file is opened. */

@@ -3,6 +3,8 @@
 
 #include "profile/record.h"
 
+#include <stdbool.h>
+
 enum extent { HEADER_AND_TEXT, WHOLE_RECORD };
 
 /* Every count, index and string in the result is within bounds. It lasts until the next call.
@@ -14,3 +16,6 @@ const struct record *read_record_as(const char *path, const char *name, enum ext
 
 /* Only the first faulty files are named. This tells how many more there were. */
 void finish_reading(void);
+
+/* Whether the file has yet to get a header. Before format 3, a kill could leave it so. */
+bool is_unwritten(const char *path);

@@ -25,6 +25,11 @@ static bool *is_listed(struct map *names, const char *name)
     return map_at(names, name, strlen(name), sizeof(bool));
 }
 
+bool was_listed(struct map *names, const char *name)
+{
+    return *is_listed(names, name);
+}
+
 struct map list_record_names(const char *directory)
 {
     struct map names = {0};
@@ -77,7 +82,7 @@ size_t add_run_by_id(struct profile *profile, const char *directory, const char 
                 (struct started){path, record->header.started_ns};
         else if (record)
             others++;
-        else if (!*is_listed(earlier, basename(path)))
+        else if (!was_listed(earlier, basename(path)))
             profile_add_gap(profile, unread_record(path));
         free(names[i]);
     }
@@ -168,7 +173,6 @@ void add_run_by_number(struct profile *profile, const struct listing *listing, i
     const char *path = listing->name;
     struct listed **entries = listing->records;
     int count;
-    profile_add_gap(profile, listing->gap);
     profile->why_empty = listing->why_empty;
     struct run **runs = group_into_runs(entries, &count);
     if (number > count)
@@ -178,6 +182,8 @@ void add_run_by_number(struct profile *profile, const struct listing *listing, i
     if (number == LATEST_RUN || count == 1)
         number = count;
 
+    const struct listed *first = number > 0 ? runs[number - 1]->first : entries[0];
+    profile_add_gap(profile, listing_gap(listing, first ? first->started_ns : 0));
     if (count > 1)
         profile->coverage = number == ALL_RUNS
                                 ? format("All %d runs in %s together. Runs that overlap count once "

@@ -5,6 +5,7 @@
 #include "profile/profile.h"
 
 struct map list_record_names(const char *directory);
+bool was_listed(struct map *names, const char *name);
 
 /* Adds the records that carry this PROPCACHE_RUN. Returns how many others there are. One that
  * cannot be read may be of this run, unless it is among the `earlier` names. */

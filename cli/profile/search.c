@@ -21,6 +21,11 @@ bool is_record_name(const char *name, bool is_file)
     return fnmatch("*" RECORD_SUFFIX, name, 0) == 0 && !is_loss_mark(name, is_file);
 }
 
+bool is_draft_name(const char *name)
+{
+    return fnmatch("*" RECORD_SUFFIX RECORD_DRAFT_SUFFIX, name, 0) == 0;
+}
+
 bool is_first_visit(struct map *visited, const struct stat *status)
 {
     const uint64_t key[] = {status->st_dev, status->st_ino};
@@ -62,7 +67,8 @@ static void consider_file(struct search *search, const FTSENT *entry)
     bool is_file = entry->fts_info == FTS_F;
     if (is_loss_mark(entry->fts_name, is_file) && entry->fts_statp->st_mtime > search->latest_loss)
         search->latest_loss = entry->fts_statp->st_mtime;
-    if (entry->fts_level == FTS_ROOTLEVEL || is_record_name(entry->fts_name, is_file))
+    if (entry->fts_level == FTS_ROOTLEVEL || is_record_name(entry->fts_name, is_file) ||
+        (search->wants_drafts && is_draft_name(entry->fts_name)))
         search->visit(search->context,
                       &(struct found){entry->fts_path, entry->fts_accpath, entry->fts_statp});
 }

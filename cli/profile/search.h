@@ -16,6 +16,7 @@ struct search {
     /* Follow no link, and work from inside each directory: a link that is put in its place
      * meanwhile then cannot lead elsewhere. */
     bool stays_inside;
+    bool wants_drafts;
     void (*visit)(void *context, const struct found *file);
     void *context;
 
@@ -29,6 +30,8 @@ void search_paths(struct search *search, char *const paths[]);
 
 /* `is_file` is false of a link. */
 bool is_record_name(const char *name, bool is_file);
+
+bool is_draft_name(const char *name);
 
 /* Adds the file or directory to `visited`, whatever path led to it. */
 bool is_first_visit(struct map *visited, const struct stat *status);

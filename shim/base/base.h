@@ -1,11 +1,10 @@
-/* Compiler shorthands, clocks and hashes. */
+/* Compiler shorthands and hashes. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <time.h>
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
@@ -18,20 +17,6 @@
 #define load_acquire(atomic) atomic_load_explicit(atomic, memory_order_acquire)
 #define store_relaxed(atomic, value) atomic_store_explicit(atomic, value, memory_order_relaxed)
 #define store_release(atomic, value) atomic_store_explicit(atomic, value, memory_order_release)
-
-enum { MILLISECOND = 1000000 };
-
-INLINE int64_t clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-INLINE int64_t now_ns(void)
-{
-    return clock_ns(CLOCK_MONOTONIC);
-}
 
 INLINE uint64_t mix(uint64_t hash, uint64_t number)
 {

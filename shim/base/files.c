@@ -34,12 +34,3 @@ void make_parents(char *path)
         mkdir(path, 0777);
     }
 }
-
-size_t put_working_directory(char *path, size_t size)
-{
-    if (!getcwd(path, size - 1))
-        return 0;
-    size_t length = strlen(path);
-    path[length] = '/';
-    return length + 1;
-}

@@ -14,7 +14,3 @@ void directory_each(int parent, const char *path, name_visitor *visit, void *arg
 
 /* Makes each directory that the path leads through. The path is changed meanwhile. */
 void make_parents(char *path);
-
-/* Writes the working directory and a slash, for a relative path to follow. Returns their length, or
- * 0 if they are not to be had. */
-size_t put_working_directory(char *path, size_t size);

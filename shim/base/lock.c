@@ -9,46 +9,67 @@
 
 enum { FORK_PATIENCE = 200 * MILLISECOND };
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static int cancel_state; /* the holder's */
+static struct {
+    pthread_mutex_t mutex;
+    atomic_uint users;
+    int cancel_state; /* the holder's */
+} locks[LOCKS] = {[0 ... LOCKS - 1] = {PTHREAD_MUTEX_INITIALIZER}};
+
 static atomic_uint forks, fork_blockers;
 
 static _Thread_local struct {
-    bool locked, forking;
+    unsigned held; /* a bit for each lock */
+    bool forking;
     unsigned fork_blocks;
 } own;
 
-bool lock_take(void)
+/* It counts the users, because pthread_mutex_trylock is not in libc before glibc 2.34. */
+static bool acquire(enum lock lock, bool may_wait)
 {
-    if (own.locked || own.forking)
+    if (own.held >> lock || own.forking || (lock == CACHE_LOCK && process_is_bare_child()))
         return false;
-    own.locked = true;
+    if (locks[lock].users++ && !may_wait) {
+        locks[lock].users--;
+        return false;
+    }
+    own.held |= 1U << lock;
     int state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
-    pthread_mutex_lock(&mutex);
-    cancel_state = state;
+    pthread_mutex_lock(&locks[lock].mutex);
+    locks[lock].cancel_state = state;
     return true;
+}
+
+bool lock_take(enum lock lock)
+{
+    return acquire(lock, true);
+}
+
+bool lock_try(enum lock lock)
+{
+    return acquire(lock, false);
 }
 
 bool lock_take_or_turn_off(void)
 {
-    bool locked = lock_take();
+    bool locked = lock_take(CACHE_LOCK);
     if (!locked)
         slow_reasons |= SLOW_OFF;
     return locked;
 }
 
-void lock_release(void)
+void lock_release(enum lock lock)
 {
-    int state = cancel_state;
-    pthread_mutex_unlock(&mutex);
-    own.locked = false;
+    int state = locks[lock].cancel_state;
+    pthread_mutex_unlock(&locks[lock].mutex);
+    locks[lock].users--;
+    own.held &= ~(1U << lock);
     pthread_setcancelstate(state, &state);
 }
 
 bool nap_until(int64_t deadline_ns)
 {
-    if (now_ns() >= deadline_ns)
+    if (true_now_ns() >= deadline_ns)
         return false;
     int saved_errno = errno;
     /* Unlike nanosleep(), no cancellation point. */
@@ -65,7 +86,7 @@ void fork_block(void)
     fork_blockers++;
     if (likely(!forks) || own.forking)
         return;
-    int64_t deadline = now_ns() + FORK_PATIENCE;
+    int64_t deadline = true_now_ns() + FORK_PATIENCE;
     for (bool patient = true; patient && forks; fork_blockers++) {
         fork_blockers--;
         patient = nap_until(deadline);
@@ -82,7 +103,7 @@ void lock_before_fork(void)
 {
     own.forking = true;
     forks++;
-    int64_t deadline = now_ns() + FORK_PATIENCE;
+    int64_t deadline = true_now_ns() + FORK_PATIENCE;
     while (fork_blockers > (own.fork_blocks > 0) && nap_until(deadline))
         ;
 }
@@ -94,6 +115,9 @@ void lock_after_fork(bool in_child)
     if (in_child) {
         forks = 0;
         fork_blockers = own.fork_blocks > 0;
-        mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        for (enum lock lock = 0; lock < LOCKS; lock++) {
+            locks[lock].mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+            locks[lock].users = own.held >> lock & 1;
+        }
     }
 }

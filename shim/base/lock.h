@@ -1,17 +1,28 @@
-/* The library's one lock, its bounded waits, and what both mean for fork. */
+/* The library's locks, its bounded waits, and what both mean for fork. */
 #pragma once
 
-#include "base.h"
+#include "clock.h"
 
-/* Guards every table's writers. It is never held across a call into the loader, the allocator or
- * a vendor. It fails where waiting could hang: in a fork handler, or if this thread holds it. */
-__attribute__((warn_unused_result)) bool lock_take(void);
-void lock_release(void);
+/* None is held across a call into the loader, the allocator or a vendor. A thread takes them in
+ * this order. Loads and lookups need only the last, so a slow disk does not hold them up. */
+enum lock {
+    DISK_LOCK,   /* for writing out a snapshot, or a copy of the record */
+    RECORD_LOCK, /* for adding to the record, which may make its file grow */
+    CACHE_LOCK,  /* for the writers of every other table; never held across input or output */
+    LOCKS
+};
 
-/* For a caller that must forget something. What cannot be forgotten must never be used. */
+/* They fail where waiting could hang: in a fork handler, or if this thread holds that lock or a
+ * later one. The second does not wait for another thread either. */
+__attribute__((warn_unused_result)) bool lock_take(enum lock lock);
+__attribute__((warn_unused_result)) bool lock_try(enum lock lock);
+void lock_release(enum lock lock);
+
+/* CACHE_LOCK, for a caller that must forget something. What cannot be forgotten must never be used.
+ */
 __attribute__((warn_unused_result)) bool lock_take_or_turn_off(void);
 
-/* Sleeps for a moment, and returns true, unless the deadline on now_ns() has passed. */
+/* Sleeps for a moment, and returns true, unless the deadline on true_now_ns() has passed. */
 bool nap_until(int64_t deadline_ns);
 
 /* Brackets a call that takes the loader's list lock. glibc leaves that lock held in a child that

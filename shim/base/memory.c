@@ -1,33 +1,31 @@
 #include "memory.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 enum { CACHE_LINE = 64, BLOCK = 256 * 1024 }; /* pages cost nothing until they are touched */
 
-static char *next;
-static size_t left;
+/* This is a block's first cache line. */
+static struct block {
+    atomic_size_t used;
+    size_t size;
+} * _Atomic current;
 
 void *memory_take(size_t size)
 {
     size = (size + CACHE_LINE - 1) & -(size_t)CACHE_LINE;
-    if (size > left) {
-        size_t length = size > BLOCK ? size : BLOCK;
-        int saved_errno = errno;
-        void *block =
-            mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        errno = saved_errno;
-        if (block == MAP_FAILED)
-            return NULL;
-        next = block;
-        left = length;
-    }
-    next += size;
-    left -= size;
-    return next - size;
-}
-
-void memory_abandon(void)
-{
-    left = 0;
+    struct block *block = current;
+    size_t at = block ? atomic_fetch_add(&block->used, size) : 0;
+    if (block && at + size <= block->size)
+        return (char *)block + at;
+    size_t used = CACHE_LINE + size, length = used > BLOCK ? used : BLOCK;
+    int saved_errno = errno;
+    block = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    errno = saved_errno;
+    if (block == MAP_FAILED)
+        return NULL;
+    *block = (struct block){used, length};
+    current = block;
+    return (char *)block + CACHE_LINE;
 }

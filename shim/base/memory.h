@@ -5,11 +5,8 @@
 
 #include <stddef.h>
 
-/* Zeroed and aligned to a cache line, or NULL. The caller holds the lock. */
+/* Zeroed and aligned to a cache line, or NULL. */
 void *memory_take(size_t size);
-
-/* In a forked child: leaves the current block, which another thread may have been cutting. */
-void memory_abandon(void);
 
 #define uthash_malloc(size) memory_take(size)
 #define uthash_free(pointer, size) ((void)0)

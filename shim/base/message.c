@@ -1,14 +1,29 @@
 #include "message.h"
 
+#include "files.h"
 #include "sanitizer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+static struct stat first_stderr;
+
+void messages_prepare(void)
+{
+    first_stderr = status_at(STDERR_FILENO, "", AT_EMPTY_PATH);
+}
+
+static bool has_first_stderr(void)
+{
+    struct stat now = status_at(STDERR_FILENO, "", AT_EMPTY_PATH);
+    return now.st_mode && now.st_dev == first_stderr.st_dev && now.st_ino == first_stderr.st_ino;
+}
 
 /* A broken pipe or a file at its size limit raises a fatal signal, which is taken back here.
  * System calls are made directly, because libc's wrappers are cancellation points. */
@@ -43,7 +58,8 @@ void print_message(const char *format, ...)
         if ((unsigned char)line[length] < ' ' || line[length] == 0x7F)
             line[length] = '?';
     line[length++] = '\n';
-    write_without_signal(line, length);
+    if (has_first_stderr())
+        write_without_signal(line, length);
     sanitizer_resume();
     errno = saved_errno;
 }

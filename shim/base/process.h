@@ -2,7 +2,7 @@
  * open. intercept/start.c sets it. */
 #pragma once
 
-#include "base.h"
+#include "clock.h"
 #include "common/settings.h"
 
 /* The reasons to leave the fast path, as bits of one word. */
@@ -17,11 +17,27 @@ extern HIDDEN atomic_uint slow_reasons;
 /* Valid once SLOW_UNSTARTED is gone. */
 extern HIDDEN struct settings settings;
 
+#ifdef __aarch64__
+enum { LARGEST_PAGE = 65536 };
+#else
+enum { LARGEST_PAGE = 4096 };
+#endif
+
+/* Set by the first query. The kernel clears its page in a child, also in one that runs no fork
+ * handler, as after _Fork or a bare clone. */
+extern HIDDEN struct process_mark {
+    _Alignas(LARGEST_PAGE) atomic_uint is_set;
+} process_mark;
+
+void process_set_mark(void);
+bool process_is_bare_child(void);
+
 /* The one test on the fast path: plain caching, nothing recording, nothing being torn down. */
 INLINE bool process_fast(void)
 {
-    /* Pairs with the changes of slow_reasons: what was set up or forgotten before is visible. */
-    return likely(load_acquire(&slow_reasons) == 0);
+    /* Pairs with the changes of slow_reasons: what was set up or forgotten before is visible. One
+     * comparison says that there is no reason, and that the mark is set. */
+    return likely(load_acquire(&slow_reasons) < load_relaxed(&process_mark.is_set));
 }
 
 INLINE bool process_started(void)

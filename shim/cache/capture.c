@@ -42,7 +42,7 @@ static void redirect(const struct query *query, void *scratch, size_t *length, w
             arguments[i] = (word)length;
         } else if ((parameter.role == IS_BUFFER || parameter.role == IS_VERSIONED) &&
                    query->buffer) {
-            memcpy(scratch, (const void *)arguments[i], parameter.offset); /* its inputs */
+            memcpy(scratch, (const void *)arguments[i], parameter.offset); /* its version */
             arguments[i] = (word)scratch;
         }
     }
@@ -157,8 +157,7 @@ static void learn_buffer(const struct query *query, const word *arguments, unsig
         capture_again(query, arguments, buffer, extent, capture);
     }
     capture->reading.bytes = buffer;
-    size_t without_padding = (1 + query->output.selectors) * sizeof(uint32_t);
-    if (inputs && memcmp(buffer - inputs, (char *)query->buffer - inputs, without_padding) != 0) {
+    if (inputs && memcmp(buffer - inputs, (char *)query->buffer - inputs, sizeof(uint32_t)) != 0) {
         memcpy((char *)query->buffer - inputs, buffer - inputs, inputs);
         capture->learned = capture->learned == CAPTURE_EXACT ? CAPTURE_HOLES : capture->learned;
     }

@@ -19,8 +19,9 @@ void report_bad_setting(void)
 
 bool miss_admits(enum function function)
 {
-    if (unlikely(slow_reasons & ~SLOW_OBSERVING)) {
+    if (unlikely(slow_reasons & ~SLOW_OBSERVING || !load_relaxed(&process_mark.is_set))) {
         report_bad_setting();
+        process_set_mark();
         if (process_may_answer())
             notice_unloads(); /* another thread may be inside dlclose */
         if (!process_may_answer())

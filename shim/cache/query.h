@@ -33,7 +33,7 @@ enum { PACKED_LIMIT = PARAMETER_LIMIT * sizeof(uint64_t) };
     (step(query, 0, ##__VA_ARGS__), step(query, 1, ##__VA_ARGS__), step(query, 2, ##__VA_ARGS__), \
      step(query, 3, ##__VA_ARGS__), step(query, 4, ##__VA_ARGS__))
 
-/* The first selector has 32 bits of the variant, and each of the next two has 16. */
+/* The first selector has 32 bits of the variant, and a second has 16. */
 INLINE void add_selector(struct query *query, enum names names, uint32_t selector)
 {
     if (query->selectors++ == 0) {
@@ -58,8 +58,6 @@ INLINE void read_versioned(struct query *query, struct parameter parameter, uint
         query->is_keepable = false;
         return;
     }
-    for (unsigned i = 1; i <= parameter.selectors; i++)
-        add_selector(query, NUMBERED, fields[i]);
     query->buffer = (char *)fields + parameter.offset;
 }
 

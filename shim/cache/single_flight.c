@@ -56,34 +56,34 @@ enum { HAS_SLEEPER = 1, ONE_FLIGHT = 2 };
 struct flight flight_join(struct key key)
 {
     uint64_t hash = hash_of(key);
-    if (load_relaxed(&failures[hash % SLOTS]) == hash || !lock_take())
-        return (struct flight){NULL, now_ns() + PATIENCE};
-    int64_t now = now_ns();
+    if (load_relaxed(&failures[hash % SLOTS]) == hash || !lock_take(CACHE_LOCK))
+        return (struct flight){NULL, true_now_ns() + PATIENCE};
+    int64_t now = true_now_ns();
     struct flight_slot *slot = slot_for(hash, now);
     if (!slot || slot->deadline_ns <= now) {
         if (slot) {
             slot->hash = hash;
             slot->deadline_ns = now + PATIENCE;
         }
-        lock_release();
+        lock_release(CACHE_LOCK);
         return (struct flight){slot, now + PATIENCE};
     }
     int64_t deadline = slot->deadline_ns;
     unsigned seen = atomic_fetch_or(&slot->flights_ended, HAS_SLEEPER) | HAS_SLEEPER;
-    lock_release();
-    while (slot->flights_ended == seen && (now = now_ns()) < deadline)
+    lock_release(CACHE_LOCK);
+    while (slot->flights_ended == seen && (now = true_now_ns()) < deadline)
         futex(&slot->flights_ended, FUTEX_WAIT_PRIVATE, seen, deadline - now);
-    return (struct flight){NULL, now_ns() + PATIENCE};
+    return (struct flight){NULL, true_now_ns() + PATIENCE};
 }
 
 void flight_end(struct flight flight, struct key key, bool can_be_shared)
 {
-    bool was_of_use = can_be_shared && now_ns() < flight.deadline_ns;
+    bool was_of_use = can_be_shared && true_now_ns() < flight.deadline_ns;
     uint64_t hash = hash_of(key);
     _Atomic uint64_t *failure = &failures[hash % SLOTS];
     if (was_of_use == (load_relaxed(failure) == hash))
         store_relaxed(failure, was_of_use ? 0 : hash);
-    if (!flight.slot || !lock_take())
+    if (!flight.slot || !lock_take(CACHE_LOCK))
         return;
     unsigned before = 0;
     if (flight.slot->deadline_ns == flight.deadline_ns) { /* or else another thread has it by now */
@@ -91,7 +91,7 @@ void flight_end(struct flight flight, struct key key, bool can_be_shared)
         before = flight.slot->flights_ended;
         flight.slot->flights_ended = (before & ~HAS_SLEEPER) + ONE_FLIGHT;
     }
-    lock_release();
+    lock_release(CACHE_LOCK);
     if (before & HAS_SLEEPER)
         futex(&flight.slot->flights_ended, FUTEX_WAKE_PRIVATE, INT_MAX, 0);
 }

@@ -29,7 +29,7 @@ int64_t store_live_expiry(void)
         age -= COARSE_MARGIN;
     else if (load_relaxed(&store_clock) != CLOCK_MONOTONIC)
         store_clock = CLOCK_MONOTONIC;
-    int64_t now = now_ns();
+    int64_t now = true_now_ns();
     return age < FOREVER - now ? now + age : FOREVER - 1;
 }
 
@@ -143,7 +143,7 @@ unsigned store_generation(enum api api)
 
 bool store_keep(struct key key, const struct reading *reading)
 {
-    if (!lock_take())
+    if (!lock_take(CACHE_LOCK))
         return false;
     struct session *session = &sessions[reading->api];
     bool changed = false;
@@ -152,7 +152,7 @@ bool store_keep(struct key key, const struct reading *reading)
         changed = answer && replace(answer, reading);
         session->has_answers = true;
     }
-    lock_release();
+    lock_release(CACHE_LOCK);
     return changed;
 }
 
@@ -160,7 +160,7 @@ struct selection {
     uintptr_t start, end;   /* of the real functions */
     enum api api;           /* or API_COUNT for all */
     const uint64_t *device; /* or NULL for all */
-    bool only_live, is_gone;
+    bool is_gone;
 };
 
 static bool is_in(const struct selection *selection, struct answer *answer)
@@ -168,8 +168,7 @@ static bool is_in(const struct selection *selection, struct answer *answer)
     return selection->start <= (uintptr_t)answer->real &&
            (uintptr_t)answer->real < selection->end &&
            (selection->api == API_COUNT || selection->api == answer->api) &&
-           (!selection->device || *selection->device == answer->device) &&
-           !(selection->only_live && (answer->expires == FOREVER || answer->expires == REFUSED));
+           (!selection->device || *selection->device == answer->device);
 }
 
 /* An ended answer keeps its bytes and its cost, so that neither has to be learned again. */
@@ -199,18 +198,18 @@ void store_end_library(uintptr_t start, uintptr_t end, bool is_gone)
     if (!lock_take_or_turn_off())
         return;
     end_answers(&(struct selection){start, end, API_COUNT, .is_gone = is_gone});
-    lock_release();
+    lock_release(CACHE_LOCK);
 }
 
-void store_begin_change(enum api api, bool only_live)
+void store_begin_change(enum api api)
 {
     if (!lock_take_or_turn_off())
         return;
     sessions[api].changes_under_way++;
     if (sessions[api].has_answers)
-        end_answers(&(struct selection){0, UINTPTR_MAX, api, .only_live = only_live});
-    sessions[api].has_answers &= only_live;
-    lock_release();
+        end_answers(&(struct selection){0, UINTPTR_MAX, api});
+    sessions[api].has_answers = false;
+    lock_release(CACHE_LOCK);
 }
 
 void store_finish_change(enum api api)
@@ -220,7 +219,7 @@ void store_finish_change(enum api api)
     sessions[api].generation++;
     if (sessions[api].changes_under_way) /* not in a child that the call forked */
         sessions[api].changes_under_way--;
-    lock_release();
+    lock_release(CACHE_LOCK);
 }
 
 void store_end_device(enum api api, uint64_t device)
@@ -229,7 +228,7 @@ void store_end_device(enum api api, uint64_t device)
         return;
     sessions[api].generation++;
     end_answers(&(struct selection){0, UINTPTR_MAX, api, &device});
-    lock_release();
+    lock_release(CACHE_LOCK);
 }
 
 void store_abandon(void)

@@ -47,7 +47,7 @@ extern HIDDEN _Atomic clockid_t store_clock;
 
 INLINE int64_t store_now(void)
 {
-    return clock_ns(load_relaxed(&store_clock));
+    return true_clock_ns(load_relaxed(&store_clock));
 }
 
 /* Fibonacci hashing, which spreads consecutive attributes and devices evenly. */
@@ -136,9 +136,9 @@ bool store_keep(struct key key, const struct reading *reading);
 /* The real functions in this range. If their library is gone, the answers' memory is reused. */
 void store_end_library(uintptr_t start, uintptr_t end, bool is_gone);
 
-/* These two bracket a call that ends an API's session, or only its live answers. Nothing of that
+/* These two bracket a call that ends an API's session. Nothing of that
  * API is kept in between, nor anything that was asked for before the second. */
-void store_begin_change(enum api api, bool only_live);
+void store_begin_change(enum api api);
 void store_finish_change(enum api api);
 
 void store_end_device(enum api api, uint64_t device);

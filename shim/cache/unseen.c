@@ -20,7 +20,7 @@ void unseen_earlier(enum api api)
 {
     unseen.changes[api]++;
     if (api_has_sessions(api)) {
-        store_begin_change(api, false);
+        store_begin_change(api);
         store_finish_change(api);
     }
 }

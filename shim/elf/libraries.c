@@ -49,19 +49,19 @@ struct library *library_watch(const void *address)
     struct library *library = library_if_watched(address);
     if (!libraries) /* nobody has looked so far, so earlier unloads must not count against it */
         notice_unloads();
-    if (library || !object_at(address, &object) || !lock_take())
+    if (library || !object_at(address, &object) || !lock_take(CACHE_LOCK))
         return library;
     library = library_containing((uintptr_t)address) ?: add_library(&object);
-    lock_release();
+    lock_release(CACHE_LOCK);
     return library;
 }
 
 struct library *library_if_watched(const void *address)
 {
-    if (!libraries || !lock_take())
+    if (!libraries || !lock_take(CACHE_LOCK))
         return NULL;
     struct library *library = library_containing((uintptr_t)address);
-    lock_release();
+    lock_release(CACHE_LOCK);
     return library;
 }
 
@@ -81,7 +81,7 @@ static void end_library(struct library *library, bool is_gone)
         return;
     if (is_gone)
         library->start = library->end = 0;
-    lock_release();
+    lock_release(CACHE_LOCK);
 }
 
 /* New objects join the end of the list. So one that is not among the last few, as many as have been
@@ -92,7 +92,7 @@ static void check_library(struct library *library, uint64_t old_objects)
     struct object object;
     if (lock_take_or_turn_off()) {
         known = (struct library){library->start, library->end};
-        lock_release();
+        lock_release(CACHE_LOCK);
     }
     if (!known.end)
         return;

@@ -65,7 +65,7 @@ static bool is_available(const pthread_mutex_t *mutex)
 bool list_lock_await(void)
 {
     for (int64_t deadline = 0; unlikely(!is_available(list_lock));)
-        if (is_stuck || !nap_until(deadline = deadline ?: now_ns() + PATIENCE)) {
+        if (is_stuck || !nap_until(deadline = deadline ?: true_now_ns() + PATIENCE)) {
             is_stuck = true;
             slow_reasons |= SLOW_OFF;
             return false;

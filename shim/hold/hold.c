@@ -11,8 +11,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { UNINITIALIZED = 1, INVALID_ARGUMENT = 2, GPU_IS_LOST = 15, RESET_REQUIRED = 16 };
-enum { UNKNOWN_ERROR = 999 };
+enum { UNINITIALIZED = 1, INVALID_ARGUMENT = 2 };
 
 #define LONGEST_SESSION (60000 * (int64_t)MILLISECOND)
 #define PATIENCE (30000 * (int64_t)MILLISECOND) /* a real nvmlInit can take seconds */
@@ -27,8 +26,8 @@ static struct {
     atomic_bool is_barred;    /* its last shutdown must be real */
     atomic_bool has_handlers; /* for fork and exit; from then on, the library stays loaded */
     uint64_t opened_with;
-    int64_t opened_ns;
-    unsigned cost_ns;           /* of opening it */
+    int64_t opened_ns, truly_opened_ns; /* it is as old as the faster of the two clocks says */
+    unsigned cost_ns;                   /* of opening it */
     atomic_uint unseen_changes; /* NVML's, when the count of users was last known to be right */
     void *initialise, *shut_down;
 } session;
@@ -39,8 +38,8 @@ static atomic_bool given_up; /* the count of users cannot be trusted, or the pro
 enum { UNLEARNED, FAILS, DOES_NOT_FAIL };
 static _Atomic uint8_t when_shut_down[FUNCTION_COUNT], with_old_handle[FUNCTION_COUNT];
 
-/* One thread at a time opens or shuts it, as inside NVML. This is not the library's lock, because
- * it is kept across real calls, and so the wait has a deadline. */
+/* One thread at a time opens or shuts it, as inside NVML. This is none of the library's locks,
+ * because it is kept across real calls, and so the wait has a deadline. */
 static atomic_bool session_is_locked;
 static _Thread_local bool has_lock;
 static int cancel_state; /* of the thread that has the lock */
@@ -50,7 +49,7 @@ static bool lock_session(int64_t patience_ns)
     if (has_lock)
         return false;
     for (int64_t deadline = 0; atomic_exchange(&session_is_locked, true);)
-        if (!nap_until(deadline = deadline ?: now_ns() + patience_ns)) {
+        if (!nap_until(deadline = deadline ?: true_now_ns() + patience_ns)) {
             given_up = true;
             return false;
         }
@@ -173,10 +172,33 @@ static void check_count(void *real)
     errno = saved_errno;
 }
 
+/* Then nvmlInit finds other devices, and keeps a connection to the MPS server. */
+static bool enumerates_through_mps(void)
+{
+    return getenv("NVML_MPS_DEVICE_ENUMERATION");
+}
+
+/* Any other error may be about the state of the session, which a real restart would mend. */
+static bool is_about_the_call(int status)
+{
+    enum { NOT_SUPPORTED = 3, NO_PERMISSION, NOT_FOUND = 6, INSUFFICIENT_SIZE, NO_FUNCTION = 13 };
+    enum { NO_DATA = 21, WRONG_VERSION = 25, DEPRECATED };
+    return status == INVALID_ARGUMENT || status == NOT_SUPPORTED || status == NO_PERMISSION ||
+           status == NOT_FOUND || status == INSUFFICIENT_SIZE || status == NO_FUNCTION ||
+           status == NO_DATA || status == WRONG_VERSION || status == DEPRECATED;
+}
+
+static void note_opening(void)
+{
+    session.opened_ns = now_ns();
+    session.truly_opened_ns = true_now_ns();
+}
+
 static bool may_hold(enum function function)
 {
     return !session.is_barred && !given_up && count_is_right() && miss_admits(function) &&
-           now_ns() - session.opened_ns < LONGEST_SESSION;
+           !enumerates_through_mps() && now_ns() - session.opened_ns < LONGEST_SESSION &&
+           true_now_ns() - session.truly_opened_ns < LONGEST_SESSION;
 }
 
 /* These are registered after NVML's own handlers, and so run before them. That may wait for a fork,
@@ -209,7 +231,7 @@ static void begin_session(enum function function, void *real, uint64_t opened_wi
         given_up = true;
     session.is_barred = !miss_admits(function);
     session.opened_with = opened_with;
-    session.opened_ns = now_ns();
+    note_opening();
     session.cost_ns = session.opened_ns - now < UINT32_MAX ? session.opened_ns - now : UINT32_MAX;
     nvml_handles_forget();
 }
@@ -229,11 +251,13 @@ static int initialise(enum function function, void *real, const word *arguments,
     int status = session.is_held
                      ? call_with_known_status(function, real, arguments, 0, session.cost_ns)
                      : pass_on(function, real, arguments);
-    if (status != 0)
+    if (status != 0) {
+        session.is_barred = true;
         return status;
+    }
     if (!session.is_held && session.users == 0)
         begin_session(function, real, with, now);
-    if (with != session.opened_with)
+    if (with != session.opened_with || enumerates_through_mps())
         session.is_barred = true;
     if (session.users++ == 0) {
         session.initialise = real;
@@ -286,7 +310,7 @@ static int restart_and_call(enum function function, void *real, const word *argu
         make_call_put_off(FN_nvmlShutdown, session.shut_down, 0);
     for (unsigned i = 0; i < session.users; i++)
         make_call_put_off(FN_nvmlInitWithFlags, session.initialise, session.opened_with);
-    session.opened_ns = now_ns();
+    note_opening();
     int status = pass_on(function, real, arguments);
     if (status == 0 || status == INVALID_ARGUMENT)
         with_old_handle[function] = status == 0 ? DOES_NOT_FAIL : FAILS;
@@ -311,7 +335,7 @@ static int call_in_session(enum function function, void *real, const word *argum
     int status = can_restart ? restart_and_call(function, real, arguments, pass_on)
                  : is_spared ? call_with_known_status(function, real, arguments, 0, 0)
                              : pass_on(function, real, arguments);
-    if (status == GPU_IS_LOST || status == RESET_REQUIRED || status == UNKNOWN_ERROR)
+    if (status != 0 && !is_about_the_call(status))
         session.is_barred = true;
     if (flags & GIVES_HANDLE && (status != 0 || !nvml_handle_fetched(*(word *)arguments[1])))
         session.is_barred = true;

@@ -46,7 +46,7 @@ static void patch_again(enum function function, void **slot)
     void *bound = __atomic_load_n(slot, __ATOMIC_RELAXED);
     void *stand_in = stand_in_for(function, function_name(function), bound);
     if (!stand_in)
-        kind_passes_by(function);
+        kind_is_missed(function);
     else if (stand_in != bound)
         __atomic_compare_exchange_n(slot, &bound, stand_in, false, __ATOMIC_RELEASE,
                                     __ATOMIC_RELAXED);
@@ -129,6 +129,12 @@ struct route enter(struct thunk *thunk, word *arguments, const void *caller)
             .result = call_forwarded(thunk->kind, load_relaxed(&thunk->real), arguments)};
     if (kind_is_row(thunk->kind))
         return (struct route){.result = call_row(thunk, arguments)};
+    if (thunk->kind >= KIND_STARTER) {
+        word result = 0;
+        void *next =
+            profile_start_program(thunk->kind - KIND_STARTER, thunk->real, arguments, &result);
+        return (struct route){next, result};
+    }
     return kind_is_guard(thunk->kind) ? call_guarded(thunk, arguments)
                                       : route_loader_call(thunk, arguments, caller);
 }

@@ -61,6 +61,9 @@ unsigned kind_wanted(const char *name)
         start();
         return is_on() && is_wanted(function) ? function : NO_KIND;
     }
+    unsigned starter = follows_children ? profile_starter_named(name) : STARTERS;
+    if (starter != STARTERS)
+        return KIND_STARTER + starter;
     enum guard guard = snapshot_guard_for(name);
     if (guard == GUARD_DRIVER && start())
         guard = snapshot_guard_for(name);

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "elf/imports.h"
+#include "profile/profile.h"
 #include "snapshot/snapshot.h"
 
-/* The first kinds are the table's functions. Then come the loader's, and the snapshot's guards. */
+/* The first kinds are the table's functions. Then come the loader's, and the optional parts'. */
 enum {
     KIND_DLSYM = FUNCTION_COUNT,
     KIND_DLOPEN,
@@ -14,7 +15,9 @@ enum {
     KIND_DLADDR,
     KIND_DLADDR1,
     KIND_GUARD, /* plus an enum guard */
-    KIND_COUNT = KIND_GUARD + GUARD_COUNT,
+    KIND_STARTER =
+        KIND_GUARD + GUARD_COUNT, /* plus the number of a function that starts a program */
+    KIND_COUNT = KIND_STARTER + STARTERS,
     NO_KIND = KIND_COUNT,
 };
 
@@ -25,13 +28,13 @@ INLINE bool kind_is_row(unsigned kind)
 
 INLINE bool kind_is_guard(unsigned kind)
 {
-    return kind >= KIND_GUARD && kind < KIND_COUNT;
+    return kind >= KIND_GUARD && kind < KIND_STARTER;
 }
 
 /* NULL if the function's row has none. */
 hook *hook_of(enum function function);
 
-/* Not for a guard, which stands for many functions. */
+/* Only for a row, or a function of the loader's. */
 const char *kind_name(unsigned kind);
 
 /* NO_KIND if this function's calls need not be seen now. Before the start the settings are unknown,

@@ -123,7 +123,10 @@ static bool catch_up(const void *announcer)
         return false;
     int saved_errno = errno;
     struct pass pass = {announcer};
-    bool is_done = objects_while_locked(patch_new_objects, &pass) && !pass.is_behind;
+    bool was_listed = objects_while_locked(patch_new_objects, &pass);
+    bool is_done = was_listed && !pass.is_behind;
+    if (!was_listed && announcer)
+        profile_note_missed("loaded a library that cannot be intercepted");
     if (!is_done)
         unseen.loads |= IS_BEHIND;
     if (expects_load)
@@ -138,11 +141,11 @@ static bool catch_up(const void *announcer)
 /* An object may never be patched, and each try takes microseconds. */
 static bool catch_up_for_query(void)
 {
-    if (unseen.loads & IS_BEHIND && now_ns() < retry_ns)
+    if (unseen.loads & IS_BEHIND && true_now_ns() < retry_ns)
         return false;
     bool is_done = catch_up(NULL);
     if (!is_done)
-        retry_ns = now_ns() + MILLISECOND;
+        retry_ns = true_now_ns() + MILLISECOND;
     return is_done;
 }
 

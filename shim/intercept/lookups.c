@@ -11,13 +11,18 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-void lookup_passes_by(unsigned kind)
+static void end_optional_parts(unsigned kind)
 {
-    kind_passes_by(kind);
     if (kind_affects(kind) & 1 << NVML || kind == KIND_DLCLOSE) /* which could unload NVML */
         hold_give_up();
     if (kind_affects(kind) & 1 << CUDA_DRIVER || kind_is_guard(kind))
         snapshot_end();
+}
+
+void lookup_passes_by(unsigned kind)
+{
+    kind_is_missed(kind);
+    end_optional_parts(kind);
 }
 
 void *lookup_result(unsigned kind, const char *name, void *real)
@@ -57,13 +62,16 @@ static bool can_search_for(unsigned kind, void *handle, const char *name, const 
         return false;
     if (is_known && handle == RTLD_DEFAULT && is_same_for_us(&caller, name, &definitions))
         return true;
-    /* A wrapper of libc's function asks for the next one. Its own callers are seen. */
-    bool is_wrapper = is_known && !kind_is_row(kind) && kind != KIND_GUARD + GUARD_DRIVER &&
-                      symbol_named(&caller, name, UNVERSIONED);
-    if (!is_wrapper)
+    /* A wrapper asks for the next function, and its own callers are seen. But a vendor's wrapper
+     * may also call that function for itself. */
+    if (!is_known || !symbol_named(&caller, name, UNVERSIONED)) {
         lookup_passes_by(kind);
-    else if (kind == KIND_DLOPEN || kind == KIND_DLMOPEN)
+    } else if (kind_is_row(kind) || kind == KIND_GUARD + GUARD_DRIVER) {
+        kind_passes_by(kind);
+        end_optional_parts(kind);
+    } else if (kind == KIND_DLOPEN || kind == KIND_DLMOPEN) {
         loads_go_unseen(); /* this very lookup may have used up the hint of a load to come */
+    }
     return false;
 }
 

@@ -66,6 +66,14 @@ void kind_passes_by(unsigned kind)
         unseen_from_now_on(api);
 }
 
+void kind_is_missed(unsigned kind)
+{
+    kind_passes_by(kind);
+    if (kind_is_row(kind) && (function_rows[kind].flags & ANSWERED || kind == FN_cuGetProcAddress ||
+                              kind == FN_cuGetProcAddress_v2))
+        profile_note_missed("has queries that cannot be intercepted");
+}
+
 bool finds_first(const struct object *object, const struct definitions *definitions)
 {
     return definitions->count && object_is_initial(&definitions->first) &&
@@ -153,7 +161,7 @@ static bool redirect(const struct import *import, void *argument)
         return true;
     if (!stand_in || !patch_slot(import->object, import->slot, stand_in) ||
         import_was_copied(import)) {
-        kind_passes_by(kind);
+        kind_is_missed(kind);
         outcome->lacks_guard |= kind_is_guard(kind);
     }
     outcome->exposes_driver |= exposes_driver(kind, import);

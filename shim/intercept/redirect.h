@@ -10,6 +10,9 @@ void *stand_in_for(unsigned kind, const char *name, void *real);
 /* The program has, or may have, the address of a real function of this kind. */
 void kind_passes_by(unsigned kind);
 
+/* The same, where no wrapper that is itself intercepted makes up for it. */
+void kind_is_missed(unsigned kind);
+
 /* What became of an object's imports. The first two have a bit for each API, as in kind_affects. */
 struct redirection {
     unsigned called;     /* if the object has already run, it may have made such calls */

@@ -1,7 +1,7 @@
 #include "start.h"
 
 #include "base/lock.h"
-#include "base/memory.h"
+#include "base/message.h"
 #include "cache/miss.h"
 #include "cache/single_flight.h"
 #include "elf/libraries.h"
@@ -13,6 +13,7 @@
 #include "snapshot/snapshot.h"
 #include "thunks.h"
 #include "vendors/current_device.h"
+#include "vendors/driver_start.h"
 #include "vendors/pointer_rules.h"
 
 #include <errno.h>
@@ -38,16 +39,16 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     lock_after_fork(true);
+    process_after_fork();
     list_lock_after_fork();
-    memory_abandon();
     store_abandon();
     flights_abandon();
+    driver_after_fork();
     current_device_forget();
     pointer_rules_end(0, UINTPTR_MAX);
     hold_after_fork();
     snapshot_after_fork();
     profile_after_fork();
-    process_after_fork();
     process_resume();
 }
 
@@ -85,6 +86,10 @@ static bool read_settings(void)
     /* A bad setting is reported by the first query, so the ways in are needed all the same. */
     if (__register_atfork(before_fork, after_fork_in_parent, after_fork_in_child, NULL) != 0)
         *settings_complaint = are_good = false;
+    libc_clock_gettime = symbol_in("libc.so.6", "clock_gettime") ?: (void *)clock_gettime;
+    if (!are_good || settings.mode != MODE_CACHE || settings.record.start ||
+        settings.stats == STATS_ON)
+        messages_prepare();
     list_lock_find();
     unloads_listener = after_unload;
     return are_good;

@@ -63,9 +63,10 @@ static struct thunk *find_anew(const struct thunk *like)
 static void *find_or_add(const struct thunk *like, const struct object *owner)
 {
     struct thunk *thunk = find_anew(like);
-    if (!thunk && (object_is_initial(owner) || library_watch(like->real)) && lock_take()) {
+    if (!thunk && (object_is_initial(owner) || library_watch(like->real)) &&
+        lock_take(CACHE_LOCK)) {
         thunk = find(like) ?: add(like);
-        lock_release();
+        lock_release(CACHE_LOCK);
     }
     return code_of(thunk);
 }
@@ -106,5 +107,5 @@ void thunks_release(uintptr_t start, uintptr_t end)
     for (struct thunk *thunk = thunks; thunk < thunks + thunks_used; thunk++)
         if (start <= (uintptr_t)thunk->real && (uintptr_t)thunk->real < end)
             thunk->is_free = true;
-    lock_release();
+    lock_release(CACHE_LOCK);
 }

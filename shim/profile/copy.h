@@ -3,8 +3,10 @@
 
 #include "entries.h"
 
-/* Writes it out now, and returns false if that fails. The caller holds the lock. */
+/* Writes it out now, and returns false if that fails. The second is for a caller that no other
+ * thread can race with. */
 bool copy_write(struct record *source);
+bool copy_write_alone(struct record *source);
 
 /* The same for a mismatch, without which the record must not pass for whole. */
 bool copy_write_mismatch(struct record *source);

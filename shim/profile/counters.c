@@ -97,11 +97,11 @@ struct counter *counter_for(struct counter_id id, const void *real)
     int saved_errno = errno;
     /* This may call the vendor, and so is not under the lock. */
     int device = device_number(function, real, id.device);
-    if (lock_take()) {
+    if (lock_take(RECORD_LOCK)) {
         sanitizer_pause();
         counter = open_counters() ? add(id, function, device) : NULL;
         sanitizer_resume();
-        lock_release();
+        lock_release(RECORD_LOCK);
     }
     errno = saved_errno;
     return counter;

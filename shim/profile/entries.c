@@ -104,7 +104,7 @@ static bool make_space(struct record *into, uint32_t size, uint32_t alignment)
     /* Without a descriptor the next entry tries again. Until then new queries count as "other". */
     into->is_full = error && !file_lacks_descriptor(error);
     if (into->is_full && into->storage != IN_MEMORY) {
-        into->header->flags |= RECORD_LACKS_CALLS;
+        entries_flag(into, RECORD_LACKS_CALLS);
         run_warn_of_loss(error);
     }
     errno = saved_errno;

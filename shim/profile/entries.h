@@ -1,5 +1,5 @@
 /* This process's record in memory, and adding entries to it. It grows by parts that never move, so
- * that threads count in their rows without a lock. Everything here needs the lock. */
+ * that threads count in their rows without a lock. Everything here needs RECORD_LOCK. */
 #pragma once
 
 #include "profile.h"
@@ -33,6 +33,11 @@ struct record *entries_open(const char *host);
 
 /* Copies `size` bytes into a new entry, and returns the copy, or NULL if there is no space. */
 void *entries_add(struct record *into, enum record_entry_kind kind, const void *bytes, size_t size);
+
+INLINE void entries_flag(struct record *of, enum record_flags flag)
+{
+    __atomic_fetch_or(&of->header->flags, flag, __ATOMIC_RELAXED);
+}
 
 /* The number of the entry of this kind that was added last. */
 INLINE int32_t entries_latest(enum record_entry_kind kind)

@@ -1,27 +1,14 @@
 #include "header.h"
 
+#include "common/pid_space.h"
+#include "common/run_channel.h"
 #include "job.h"
 #include "parent.h"
 #include "proc.h"
 #include "run.h"
 
 #include <string.h>
-#include <sys/auxv.h>
 #include <unistd.h>
-
-static record_text intern_command(struct record *into)
-{
-    char command[1024];
-    proc_command(PROC_SELF, command, sizeof command);
-    return entries_intern(into, command);
-}
-
-/* Unlike argv[0], this is not rewritten by programs that set their title. */
-static const char *program_name(void)
-{
-    const char *path = (const char *)getauxval(AT_EXECFN);
-    return path ? basename(path) : "";
-}
 
 void header_fill(struct record *into, const char *host, int64_t started_ns)
 {
@@ -36,21 +23,24 @@ void header_fill(struct record *into, const char *host, int64_t started_ns)
         .parent_pid = getppid(),
         .rank = job_rank(),
         .header_size = sizeof *header,
-        .flags = RECORD_HAS_USER | (run_has_holder ? RECORD_HAD_HOLDER : 0) |
-                 (into->storage == IN_COPIED_FILE ? RECORD_IS_COPY : 0),
+        .flags =
+            RECORD_HAS_USER | run_flags | (into->storage == IN_COPIED_FILE ? RECORD_IS_COPY : 0),
         .uid = getuid(),
+        .boot = own_boot(),
+        .pid_namespace = own_pid_namespace(),
+        .pointer_obstacle = run_pointer_obstacle,
     };
     char job[JOB_NAME_SIZE];
     job_of_launcher(job);
     header->mode = entries_intern(into, mode_name(settings.mode));
     header->host = entries_intern(into, host);
-    header->command = intern_command(into);
+    header->command = proc_intern_command(into, PROC_SELF);
     header->run = entries_intern(into, run_name);
     header->job = entries_intern(into, job);
     header->loss_mark = entries_intern(into, run_loss_mark());
-    header->program = entries_intern(into, program_name());
+    header->program = entries_intern(into, own_program_name());
     header->batch_job = entries_intern(into, job_of_scheduler());
-    header->started_by = strcmp(program_name(), "nvidia-smi") == 0 ? parent_intern(into) : 0;
+    header->started_by = strcmp(own_program_name(), "nvidia-smi") == 0 ? parent_intern(into) : 0;
     /* getpwuid would allocate, and load libraries. */
     header->user = entries_intern(into, first_variable("USER\0LOGNAME\0"));
     __sync_synchronize(); /* a reader that sees the magic sees the rest */

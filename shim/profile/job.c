@@ -18,9 +18,16 @@ const char *first_variable(const char *names)
     return "";
 }
 
+/* Only in LSF do the elements of an array share their id. Any other job there has index 0. */
 const char *job_of_scheduler(void)
 {
-    return first_variable("SLURM_JOB_ID\0PBS_JOBID\0LSB_JOBID\0FLUX_JOB_ID\0");
+    static char element[JOB_NAME_SIZE];
+    const char *id = first_variable("SLURM_JOB_ID\0PBS_JOBID\0LSB_JOBID\0FLUX_JOB_ID\0");
+    int32_t index = leading_number(first_variable("LSB_JOBINDEX\0"), '\0');
+    if (index <= 0 || !*id || id != first_variable("LSB_JOBID\0"))
+        return id;
+    snprintf(element, sizeof element, "%s[%d]", id, index);
+    return element;
 }
 
 /* The innermost launcher comes first: torchrun runs under mpirun, and that under Slurm. */
@@ -44,7 +51,7 @@ static void name_torchrun_job(char name[JOB_NAME_SIZE])
                  first_variable("MASTER_PORT\0"));
 }
 
-/* Hydra, the launcher of MPICH and Intel MPI, puts no name in the environment. But a rank descends
+/* Hydra, the launcher of MPICH, puts no name in the environment. But a rank descends
  * from a proxy, whose command line has the address where that job's mpiexec listens. */
 static bool name_hydra_job(char name[JOB_NAME_SIZE])
 {
@@ -69,10 +76,13 @@ void job_of_launcher(char name[JOB_NAME_SIZE])
         name_torchrun_job(name);
         return;
     }
-    if (!*torchrun && *first_variable("MPI_LOCALRANKID\0") && name_hydra_job(name))
+    const char *given = *torchrun ? torchrun : first_variable("I_MPI_HYDRA_UUID\0");
+    if (!*given && *first_variable("MPI_LOCALRANKID\0") && name_hydra_job(name))
         return;
-    snprintf(name, JOB_NAME_SIZE, "%s", *torchrun ? torchrun : first_variable("PMIX_NAMESPACE\0"));
+    snprintf(name, JOB_NAME_SIZE, "%s", *given ? given : first_variable("PMIX_NAMESPACE\0"));
     if (!*name && *first_variable("SLURM_JOB_ID\0"))
         snprintf(name, JOB_NAME_SIZE, "%s.%s", first_variable("SLURM_JOB_ID\0"),
                  first_variable("SLURM_STEP_ID\0"));
+    else if (!*name)
+        snprintf(name, JOB_NAME_SIZE, "%s", job_of_scheduler());
 }

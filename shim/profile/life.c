@@ -1,10 +1,10 @@
 #include "life.h"
 
-#include "base/lock.h"
 #include "base/sanitizer.h"
 #include "copy.h"
 #include "counters.h"
 #include "header.h"
+#include "run.h"
 #include "sites.h"
 #include "stats.h"
 #include "timing.h"
@@ -19,15 +19,16 @@ static int64_t started_ns;
 void profile_prepare(void)
 {
     if (settings.stats == STATS_UNSET)
-        settings.stats = settings.mode != MODE_CACHE && !settings.record ? STATS_ON : STATS_OFF;
-    record_wanted = settings.record || settings.stats == STATS_ON;
+        settings.stats =
+            settings.mode != MODE_CACHE && !settings.record.start ? STATS_ON : STATS_OFF;
+    record_wanted = settings.record.start || settings.stats == STATS_ON;
     if (record_wanted || settings.mode != MODE_CACHE)
         slow_reasons |= SLOW_OBSERVING;
     if (!record_wanted)
         return;
     started_ns = clock_ns(CLOCK_REALTIME);
     sanitizer_pause();
-    if (settings.record)
+    if (settings.record.start)
         file_prepare();
     sanitizer_resume();
 }
@@ -57,7 +58,11 @@ struct record_totals *record_open(void)
     struct record_totals totals = {.function = entries_intern(new, "other"), .device = RECORD_NONE};
     other = entries_add(new, ENTRY_TOTALS, &totals, sizeof totals);
     header_fill(new, system.nodename, started_ns);
-    if (!copy_write(new)) {
+    bool is_written = copy_write_alone(new);
+    int error = is_written && new->storage != IN_MEMORY ? file_publish() : 0;
+    if (error)
+        run_warn_of_loss(error);
+    if (!is_written || error) {
         file_remove();
         new->storage = IN_MEMORY;
     }
@@ -76,12 +81,9 @@ void profile_at_exit(void)
         return;
     record_touch();
     __atomic_store_n(&record->header->exited, 1, __ATOMIC_RELAXED);
-    if (!lock_take())
-        return;
     sanitizer_pause();
     copy_write(record);
     if (settings.stats == STATS_ON)
         stats_print();
     sanitizer_resume();
-    lock_release();
 }

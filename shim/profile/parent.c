@@ -25,12 +25,13 @@ record_text parent_intern(struct record *into)
     proc_command(pid, command, sizeof command);
     for (int i = 0; i < MOST_STEPS && only_passes_on(command); i++) {
         char above[TEXT_SIZE];
-        pid = proc_parent(pid);
-        proc_command(pid, above, sizeof above);
+        int parent = proc_parent(pid);
+        proc_command(parent, above, sizeof above);
         /* A shell that is named on another command's line, as on propcache's, is the script. */
         if (!*above || (!only_passes_on(above) && strstr(above, "sh -c ")))
             break;
+        pid = parent;
         memcpy(command, above, sizeof command);
     }
-    return entries_intern(into, command);
+    return proc_intern_command(into, pid);
 }

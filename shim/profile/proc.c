@@ -1,6 +1,6 @@
 #include "proc.h"
 
-#include "common/record_format.h"
+#include "common/command_line.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -31,6 +31,13 @@ void proc_command(int32_t pid, char *command, size_t size)
     for (size_t i = 0; i + 1 < length; i++)
         if (!command[i])
             command[i] = ' ';
+}
+
+record_text proc_intern_command(struct record *into, int32_t pid)
+{
+    char command[1024];
+    shorten_process_title(command, read_about(pid, "cmdline", command, sizeof command));
+    return entries_intern(into, command);
 }
 
 int32_t proc_parent(int32_t pid)

@@ -17,6 +17,21 @@ void profile_at_exit(void);
 /* Tells the command of this run, if there is one, that this process's queries go unrecorded. */
 void profile_note_bad_setting(void);
 
+/* Tells it, and the record, that some of them may. `what` follows the name of this process. */
+void profile_note_missed(const char *what);
+
+/* The first is kept, for reports. */
+void profile_note_pointer_obstacle(enum pointer_obstacle obstacle);
+
+/* Under the command's profile, verify and budgets, a child that is started without the preload or
+ * the settings gets them back. The functions that start one are numbered below STARTERS. */
+extern HIDDEN bool follows_children;
+enum { STARTERS = 13 };
+unsigned profile_starter_named(const char *name);
+
+/* Returns the function to jump to with these arguments; or makes the call, and returns NULL. */
+void *profile_start_program(unsigned starter, void *real, const word *arguments, word *result);
+
 /* One call, on its caller's stack. */
 struct timing {
     struct counter *counter; /* NULL if the call is not recorded */

@@ -124,9 +124,9 @@ const char *python_name(struct python_memory *memory, const struct python_layout
     if (memory->failed)
         return NULL;
     const char *text = find(digest.hash);
-    if (!text && lock_take()) {
+    if (!text && lock_take(RECORD_LOCK)) {
         text = find(digest.hash) ?: add(memory, &string, digest);
-        lock_release();
+        lock_release(RECORD_LOCK);
     }
     return text;
 }

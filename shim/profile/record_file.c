@@ -15,6 +15,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define DRAFT_SUFFIX RECORD_SUFFIX RECORD_DRAFT_SUFFIX
+
 char file_directory[PATH_MAX];
 
 static char path[PATH_MAX + 128];
@@ -26,11 +28,7 @@ static struct record_header *shared_header;
 void file_prepare(void)
 {
     /* A path that is cut short here is too long for a file's name to follow, and so is refused. */
-    size_t length = settings.record[0] == '/'
-                        ? 0
-                        : put_working_directory(file_directory, sizeof file_directory);
-    snprintf(file_directory + length, sizeof file_directory - length, "%.*s",
-             (int)settings.record_length, settings.record);
+    settings_path(settings.record, file_directory, sizeof file_directory);
 }
 
 bool file_directory_must_exist(void)
@@ -125,12 +123,12 @@ static int set_up(int file, struct file_part *first)
 
 int file_create(const char *host, struct file_part *first)
 {
-    if (snprintf(path, sizeof path, "%s/%s-%d-XXXXXX" RECORD_SUFFIX, file_directory, host,
+    if (snprintf(path, sizeof path, "%s/%s-%d-XXXXXX" DRAFT_SUFFIX, file_directory, host,
                  getpid()) >= PATH_MAX)
         return ENAMETOOLONG;
     if (!file_directory_must_exist())
         make_parents(path);
-    int file = mkostemps(path, strlen(RECORD_SUFFIX), O_CLOEXEC);
+    int file = mkostemps(path, strlen(DRAFT_SUFFIX), O_CLOEXEC);
     if (file < 0)
         return errno;
     int error = set_up(file, first);
@@ -138,6 +136,17 @@ int file_create(const char *host, struct file_part *first)
     if (error)
         file_remove();
     return error;
+}
+
+int file_publish(void)
+{
+    static char draft[sizeof path];
+    memcpy(draft, path, sizeof path);
+    path[strlen(path) - strlen(RECORD_DRAFT_SUFFIX)] = '\0';
+    if (rename(draft, path) == 0)
+        return 0;
+    memcpy(path, draft, sizeof path);
+    return errno;
 }
 
 void file_remove(void)
@@ -195,15 +204,18 @@ static int send_to_server(int file)
     return twin >= 0 && close(twin) == 0 ? 0 : errno;
 }
 
-int file_write(const struct file_part *parts, size_t size, size_t header_size)
+int file_write(const struct file_part *parts, const struct record_header *header)
 {
+    size_t size = header->size;
     if (!record_size_is_allowed(size))
         return EFBIG;
     int file = reopen();
     if (file < 0)
         return errno;
-    int error = write_range(file, parts, header_size, size);
+    int error = write_range(file, parts, sizeof *header, size);
     error = error ?: send_to_server(file);
-    error = error ?: write_range(file, parts, 0, header_size);
+    error = error
+                ?: write_range(file, &(struct file_part){(char *)header, 0, sizeof *header}, 0,
+                               sizeof *header);
     return close(file) == 0 || error ? error : errno;
 }

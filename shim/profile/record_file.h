@@ -1,10 +1,11 @@
 /* A record's file on its disk. It is read-only, and is open only while it is being changed, because
  * programs close descriptors that are not theirs.
  *
- * The caller holds the lock. What can fail returns 0 or an errno, and may change errno. */
+ * The caller holds RECORD_LOCK. What can fail returns 0 or an errno, and may change errno. */
 #pragma once
 
 #include "base/base.h"
+#include "common/record_format.h"
 
 #include <errno.h>
 
@@ -26,6 +27,9 @@ struct file_part {
  * make a write to it fail. Elsewhere its `bytes` are NULL, and file_write fills the file. */
 int file_create(const char *host, struct file_part *first);
 
+/* Gives the file its name as a record. A process that is killed before that leaves none. */
+int file_publish(void);
+
 void file_remove(void);
 
 /* Sets RECORD_LACKS_CALLS in the file, until the next file_write. It needs no descriptor, and no
@@ -41,5 +45,5 @@ INLINE bool file_lacks_descriptor(int error)
 /* Makes space for more, and maps the new part unless `mapping` is NULL. */
 int file_grow(size_t size, size_t new_size, void **mapping);
 
-/* Writes the first `size` bytes of the parts. The first `header_size` of them go last. */
-int file_write(const struct file_part *parts, size_t size, size_t header_size);
+/* Writes as much of the parts as the header says, and then that header. This needs DISK_LOCK. */
+int file_write(const struct file_part *parts, const struct record_header *header);

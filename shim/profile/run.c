@@ -5,6 +5,8 @@
 #include "base/sanitizer.h"
 #include "common/disk_space.h"
 #include "common/run_channel.h"
+#include "entries.h"
+#include "environment.h"
 #include "job.h"
 #include "profile.h"
 #include "record_file.h"
@@ -22,7 +24,8 @@
 enum { MARK_SIZE = sizeof RECORD_LOSS_PREFIX + 16 + sizeof RECORD_SUFFIX };
 
 char run_name[RUN_NAME_SIZE];
-bool run_has_holder;
+atomic_uint run_flags, run_pointer_obstacle;
+bool follows_children;
 
 static char expected[RUN_NAME_SIZE + PATH_MAX]; /* a copy, as programs clear their environment */
 
@@ -52,27 +55,68 @@ static void check_settings(void)
         tell_command("was started with another PROPCACHE_RUN");
     else if (!take(&rest, mode, strlen(mode), ' '))
         tell_command("was started with another PROPCACHE_MODE");
-    else if (!settings.record || !take(&rest, settings.record, settings.record_length, '\0'))
+    else if (!settings.record.start ||
+             !take(&rest, settings.record.start, settings.record.end - settings.record.start, '\0'))
         tell_command("was started with another PROPCACHE_RECORD");
+}
+
+/* A parent may have closed the descriptor, as Python's subprocess does, before a sandbox is made.
+ */
+static void join_run(void)
+{
+    const char *restored = first_variable(RUN_RESTORED "\0");
+    bool is_check = *first_variable(RUN_IS_CHECK "\0");
+    if (is_check)
+        run_open_descriptor(expected);
+    run_flags |= strcmp(restored, RESTORED_PRELOAD) == 0     ? RECORD_LOST_PRELOAD
+                 : strcmp(restored, RESTORED_VARIABLES) == 0 ? RECORD_LOST_VARIABLES
+                                                             : 0;
+    if (settings.mode == MODE_CACHE && run_flags & RECORD_LOST_PRELOAD)
+        settings.mode = MODE_PROFILE; /* without the budget, it would have run uncached */
+    if ((is_check || settings.mode != MODE_CACHE) && !(follows_children = environment_prepare()))
+        profile_note_missed("cannot pass the library on");
 }
 
 void profile_note_run(bool settings_are_good)
 {
     const char *value = first_variable(RUN_EXPECTED "\0");
-    if (!*value && !settings.record)
+    if (!*value && !settings.record.start)
         return;
     sanitizer_pause();
     snprintf(run_name, sizeof run_name, "%s", first_variable("PROPCACHE_RUN\0"));
-    run_has_holder = *first_variable(RUN_HAS_HOLDER "\0");
+    run_flags = *first_variable(RUN_HAS_HOLDER "\0") ? RECORD_HAD_HOLDER : 0;
     snprintf(expected, sizeof expected, "%s", value);
-    if (*value && settings_are_good)
+    if (*value && settings_are_good) {
         check_settings();
+        join_run();
+    }
     sanitizer_resume();
 }
 
 void profile_note_bad_setting(void)
 {
     tell_command("was started with a bad setting");
+}
+
+void profile_note_missed(const char *what)
+{
+    if (atomic_fetch_or(&run_flags, RECORD_MISSED_CALLS) & RECORD_MISSED_CALLS)
+        return;
+    struct record *present = record;
+    if (present)
+        entries_flag(present, RECORD_MISSED_CALLS);
+    tell_command(what);
+}
+
+void profile_note_pointer_obstacle(enum pointer_obstacle obstacle)
+{
+    unsigned none = NO_POINTER_OBSTACLE;
+    if (load_relaxed(&run_pointer_obstacle) ||
+        !atomic_compare_exchange_strong(&run_pointer_obstacle, &none, obstacle))
+        return;
+    struct record *present = record;
+    if (present)
+        __atomic_store_n(&present->header->pointer_obstacle, obstacle, __ATOMIC_RELAXED);
 }
 
 /* A run that has no name is a job, or else what a shell started with one command line. */
@@ -107,11 +151,10 @@ static enum mark leave_mark(const char *reason)
 
 void run_warn_of_loss(int error)
 {
-    static bool is_known; /* to forked children too */
-    file_flag_loss();     /* there may be no right to leave a mark, as after setuid */
-    if (is_known)
+    static atomic_bool is_known; /* to forked children too */
+    file_flag_loss();            /* there may be no right to leave a mark, as after setuid */
+    if (atomic_exchange(&is_known, true))
         return;
-    is_known = true;
     const char *reason = record_strerror(error);
     enum mark mark = leave_mark(reason);
     bool command_will_tell = tell_command("could not make its record");

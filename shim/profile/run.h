@@ -6,9 +6,11 @@
 /* $PROPCACHE_RUN as it was at the start. */
 enum { RUN_NAME_SIZE = 256 };
 extern HIDDEN char run_name[RUN_NAME_SIZE];
-extern HIDDEN bool run_has_holder;
 
-/* The name, in the records' directory, that tells of a loss. These two need the lock. */
+/* What the record's header is to say, also if it is made later. */
+extern HIDDEN atomic_uint run_flags, run_pointer_obstacle;
+
+/* The name, in the records' directory, that tells of a loss. The first call needs RECORD_LOCK. */
 const char *run_loss_mark(void);
 
 /* Tells the command and later reports, and warns unless another process of the run just has. */

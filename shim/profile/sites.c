@@ -51,10 +51,10 @@ static int32_t recall(uint64_t hash)
 
 static int32_t recall_with_lock(uint64_t hash)
 {
-    if (!lock_take())
+    if (!lock_take(RECORD_LOCK))
         return RECORD_NONE;
     int32_t index = recall(hash);
-    lock_release();
+    lock_release(RECORD_LOCK);
     return index;
 }
 
@@ -111,13 +111,13 @@ static struct record_frame frame_at(const void *address)
 {
     struct record_frame frame = {RECORD_NONE, 0};
     struct object object;
-    if (!object_at(address, &object) || !lock_take())
+    if (!object_at(address, &object) || !lock_take(RECORD_LOCK))
         return frame;
     uint64_t hash = mix(seed(MEMO_OBJECT), object.start);
     frame = (struct record_frame){recall(hash), (uintptr_t)address - object.bias};
     if (frame.module == RECORD_NONE && (frame.module = add_module(&object)) != RECORD_NONE)
         memorise(hash, frame.module, NULL);
-    lock_release();
+    lock_release(RECORD_LOCK);
     return frame;
 }
 
@@ -132,7 +132,7 @@ static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
     struct record_stack stack = {.depth = depth, .python_depth = python_depth};
     for (unsigned i = 0; i < depth; i++)
         stack.frames[i] = frame_at(addresses[i]);
-    if (!lock_take())
+    if (!lock_take(RECORD_LOCK))
         return RECORD_NONE;
     int32_t index = recall(hash);
     if (index == RECORD_NONE && has_space_for_stack()) {
@@ -146,7 +146,7 @@ static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
         memmove((char *)&stack + native, stack.python, rest);
         index = add_entry(hash, ENTRY_STACK, &stack, native + rest);
     }
-    lock_release();
+    lock_release(RECORD_LOCK);
     return index;
 }
 
@@ -155,7 +155,7 @@ void profile_load_unwinder(void)
 {
     int saved_errno = errno;
     void *address;
-    if (settings.record)
+    if (settings.record.start)
         backtrace(&address, 1);
     errno = saved_errno;
 }
@@ -194,7 +194,7 @@ static int32_t present_stack(void)
 void sites_add(const struct counter *counter, uint64_t count, uint64_t time_ns)
 {
     int32_t stack = present_stack();
-    if (!lock_take())
+    if (!lock_take(RECORD_LOCK))
         return;
     uint64_t hash = mix(mix(mix(mix(0, MEMO_SITE), counter->id.query), counter->id.device), stack);
     struct memo *memo = find_memo(hash);
@@ -204,9 +204,9 @@ void sites_add(const struct counter *counter, uint64_t count, uint64_t time_ns)
         memo->site->time_ns += time_ns;
     } else if (stack == RECORD_NONE || record->counts[ENTRY_SITE] == MOST_SITES ||
                add_entry(hash, ENTRY_SITE, &first, sizeof first) == RECORD_NONE) {
-        record->header->flags |= RECORD_LACKS_SITES;
+        entries_flag(record, RECORD_LACKS_SITES);
     }
-    lock_release();
+    lock_release(RECORD_LOCK);
 }
 
 static size_t copy_excerpt(uint8_t *to, struct excerpt from, size_t offset)
@@ -232,14 +232,14 @@ void sites_add_mismatch(const struct counter *counter, struct record_mismatch *m
     mismatch->size = cached_size > real_size ? cached_size : real_size;
     mismatch->totals = counter->totals_number;
     mismatch->stack = present_stack();
-    if (!lock_take())
+    if (!lock_take(RECORD_LOCK))
         return;
-    if (record->counts[ENTRY_MISMATCH] < MOST_MISMATCHES) {
+    bool is_added = record->counts[ENTRY_MISMATCH] < MOST_MISMATCHES;
+    if (is_added)
         entries_add(record, ENTRY_MISMATCH, mismatch, sizeof *mismatch);
-        if (!copy_write_mismatch(record)) /* the process may not live to its next sample */
-            record->lacks_mismatch = true;
-    }
-    lock_release();
+    lock_release(RECORD_LOCK);
+    if (is_added && !copy_write_mismatch(record)) /* the process may not live to its next sample */
+        record->lacks_mismatch = true;
 }
 
 void sites_abandon(void)

@@ -1,5 +1,6 @@
 #include "stats.h"
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "counters.h"
@@ -52,10 +53,11 @@ static void print_function(struct record_totals sum, const char *name)
 void stats_print(void)
 {
     struct record_totals *sums = counters ? memory_take(FUNCTION_COUNT * sizeof *sums) : NULL;
-    if (!sums)
+    if (!sums || !lock_take(RECORD_LOCK))
         return;
     for (const struct counter *counter = counters->newest; counter; counter = counter->older)
         add_totals(&sums[counter_function(counter)], counter->totals);
+    lock_release(RECORD_LOCK);
     for (enum function function = 0; function < FUNCTION_COUNT; function++)
         print_function(sums[function], function_name(function));
     struct record_totals other = {0};

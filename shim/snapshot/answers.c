@@ -9,28 +9,39 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The lock guards all of these, once the snapshot is open. */
+/* CACHE_LOCK guards all of these, once the snapshot is open. */
 static union snapshot snapshot;
 static struct snapshot_header *const header = &snapshot.header;
-static bool may_save, is_discarded;
+static bool may_save;
+static atomic_bool is_discarded;
 static unsigned added, saved;
 
-static int errno_outside;
+static int errno_outside[LOCKS];
 
-static bool begin(void)
+static bool begin_with(enum lock lock, bool (*take)(enum lock))
 {
-    if (!lock_take())
+    if (!take(lock))
         return false;
-    errno_outside = errno;
+    errno_outside[lock] = errno;
     sanitizer_pause();
     return true;
 }
 
-static void end(void)
+static void end_with(enum lock lock)
 {
     sanitizer_resume();
-    errno = errno_outside;
-    lock_release();
+    errno = errno_outside[lock];
+    lock_release(lock);
+}
+
+static bool begin(void)
+{
+    return begin_with(CACHE_LOCK, lock_take);
+}
+
+static void end(void)
+{
+    end_with(CACHE_LOCK);
 }
 
 bool answers_prepare(void)
@@ -58,7 +69,8 @@ bool answers_open(uint64_t fingerprint, const struct object *asked)
                                        .version = SNAPSHOT_VERSION,
                                        .size = sizeof *header,
                                        .fingerprint = fingerprint,
-                                       .learned_ns = clock_ns(CLOCK_REALTIME)};
+                                       .learned_ns = clock_ns(CLOCK_REALTIME),
+                                       .learned_boot_ns = true_clock_ns(CLOCK_BOOTTIME)};
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     snprintf(header->asked, sizeof header->asked, "%s", basename(asked->path));
     snprintf(header->visible, sizeof header->visible, "%s%s",
@@ -68,11 +80,12 @@ bool answers_open(uint64_t fingerprint, const struct object *asked)
 
 void answers_confirm(const struct object *driver, int64_t start_ns)
 {
+    uint64_t identity = fingerprint_of_file(driver->path);
     if (!begin())
         return;
     if (!*header->driver && strlen(driver->path) < sizeof header->driver) {
         memcpy(header->driver, driver->path, strlen(driver->path));
-        header->driver_identity = fingerprint_of_file(driver->path);
+        header->driver_identity = identity;
         header->start_ns = start_ns;
         added++;
     }
@@ -87,7 +100,9 @@ unsigned answers_start_ns(void)
 
 bool answers_are_fresh(void)
 {
-    return snapshot_is_fresh(&snapshot, settings.snapshot_age_ns);
+    uint64_t age_ns = (uint64_t)true_clock_ns(CLOCK_BOOTTIME) - header->learned_boot_ns;
+    return age_ns < (uint64_t)settings.snapshot_age_ns &&
+           snapshot_is_fresh(&snapshot, settings.snapshot_age_ns);
 }
 
 static const struct snapshot_entry *find(enum function function, const struct query *query)
@@ -121,13 +136,26 @@ void answers_give(const struct snapshot_entry *answer, const struct query *query
         memcpy(query->buffer, answer->bytes, answer->size);
 }
 
-static void save(void)
+/* A copy is written, so that other threads can go on asking. If one is writing already, these
+ * answers wait for the next time. */
+void answers_save(void)
 {
-    if (!may_save || is_discarded || saved == added)
+    static union snapshot copy;
+    if (!begin_with(DISK_LOCK, lock_try))
         return;
-    header->checksum = snapshot_checksum(&snapshot);
-    disk_write(&snapshot);
-    saved = added;
+    bool is_due = false;
+    if (begin()) {
+        is_due = may_save && !is_discarded && saved != added;
+        if (is_due)
+            memcpy(&copy, &snapshot, header->size);
+        saved = is_due ? added : saved;
+        end();
+    }
+    if (is_due) {
+        copy.header.checksum = snapshot_checksum(&copy);
+        disk_write(&copy);
+    }
+    end_with(DISK_LOCK);
 }
 
 /* A process may end with _exit. So the first few answers are saved at once, and later ones each
@@ -137,6 +165,7 @@ void answers_add(enum function function, const struct query *query, const struct
     enum { SAVED_AT_ONCE = 16 };
     if (!begin())
         return;
+    bool is_due = false;
     size_t size = snapshot_entry_size(reading->size);
     if (size <= sizeof snapshot - header->size && !find(function, query)) {
         struct snapshot_entry *entry = memset(snapshot.bytes + header->size, 0, size);
@@ -144,28 +173,20 @@ void answers_add(enum function function, const struct query *query, const struct
                                          query->key.device, query->key.variant};
         memcpy(entry->bytes, reading->bytes ?: &reading->number, reading->size);
         header->size += size;
-        if (++added <= SAVED_AT_ONCE || added >= 2 * saved)
-            save();
+        is_due = ++added <= SAVED_AT_ONCE || added >= 2 * saved;
     }
     end();
-}
-
-void answers_save(void)
-{
-    if (!begin())
-        return;
-    save();
-    end();
+    if (is_due)
+        answers_save();
 }
 
 bool answers_discard(void)
 {
-    if (!begin())
+    if (atomic_exchange(&is_discarded, true))
         return false;
-    bool is_first = !is_discarded;
-    if (is_first)
+    if (begin_with(DISK_LOCK, lock_take)) {
         disk_remove(header->fingerprint);
-    is_discarded = true;
-    end();
-    return is_first;
+        end_with(DISK_LOCK);
+    }
+    return true;
 }

@@ -19,11 +19,7 @@ static char directory[PATH_MAX - NAME_SIZE];
 
 bool disk_prepare(void)
 {
-    bool is_relative = settings.snapshot_directory && settings.snapshot_directory[0] != '/';
-    size_t length = is_relative ? put_working_directory(directory, sizeof directory) : 0;
-    if (is_relative && !length)
-        return false;
-    return snapshot_directory(&settings, directory + length, sizeof directory - length);
+    return snapshot_directory(&settings, directory, sizeof directory);
 }
 
 /* A `writer` makes it the name of that process's draft. */
@@ -83,11 +79,12 @@ static void prune(void)
 /* Another user could have made the default directory, or a link in its place. */
 static bool make_directory(void)
 {
-    if (settings.snapshot_directory)
+    if (settings.snapshot_directory.start)
         make_parents(directory);
     mkdir(directory, 0700);
     struct stat status = status_at(AT_FDCWD, directory, AT_SYMLINK_NOFOLLOW);
-    return settings.snapshot_directory || (S_ISDIR(status.st_mode) && status.st_uid == geteuid());
+    return settings.snapshot_directory.start ||
+           (S_ISDIR(status.st_mode) && status.st_uid == geteuid());
 }
 
 static bool write_draft(const union snapshot *snapshot)

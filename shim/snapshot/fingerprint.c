@@ -2,6 +2,7 @@
 #include "fingerprint.h"
 
 #include "base/files.h"
+#include "base/memory.h"
 #include "common/mps_daemon.h"
 
 #include <fcntl.h>
@@ -12,11 +13,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static const char *library_path;
+static char *library_path; /* a copy, because a program that sets its title overwrites the first */
 
-void fingerprint_prepare(void)
+bool fingerprint_prepare(void)
 {
-    library_path = getenv("LD_LIBRARY_PATH");
+    const char *path = getenv("LD_LIBRARY_PATH") ?: "";
+    size_t size = strlen(path) + 1;
+    library_path = memory_take(size);
+    return library_path && memcpy(library_path, path, size);
 }
 
 static bool starts_with(const char *text, const char *prefix)
@@ -108,6 +112,21 @@ static void add_gpu(int directory, const char *name, void *sum)
     *(uint64_t *)sum += mix_text(fingerprint_of_contents(directory, path), name);
 }
 
+/* A cgroup can hide devices. In a cgroup namespace its name is "/", but then the container mounts
+ * it at the usual place, where the inode is its number. A namespace's own number may be used again.
+ */
+static uint64_t fingerprint_of_cgroup(void)
+{
+    static const char places[][24] = {"/proc/self/ns/cgroup", "/sys/fs/cgroup",
+                                      "/sys/fs/cgroup/devices"};
+    uint64_t hash = fingerprint_of_contents(AT_FDCWD, "/proc/self/cgroup");
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        struct stat place = status_at(AT_FDCWD, places[i], 0);
+        hash = mix(mix(hash, place.st_dev), place.st_ino);
+    }
+    return hash;
+}
+
 static uint64_t fingerprint_of_machine(void)
 {
     uint64_t sum = 0;
@@ -117,16 +136,18 @@ static uint64_t fingerprint_of_machine(void)
     directory_each(AT_FDCWD, "/proc/driver/nvidia/capabilities", add_instances, &sum);
     sum = mix(sum, fingerprint_of_contents(AT_FDCWD, "/proc/driver/nvidia/version"));
     sum = mix(sum, fingerprint_of_contents(AT_FDCWD, "/proc/sys/kernel/random/boot_id"));
-    return mix(mix(sum, fingerprint_of_contents(AT_FDCWD, "/proc/self/cgroup")), geteuid());
+    return mix(mix(sum, fingerprint_of_cgroup()), geteuid());
 }
 
+/* A search goes through the DT_RPATH of whatever loaded the runtime, up to the program. */
 static bool add_search_path(const struct object *object, void *sum)
 {
     size_t path = object_number(object, DT_RPATH);
-    if (path && object->position == 0)
-        *(uint64_t *)sum =
-            mix_text(fingerprint_of_file("/proc/self/exe"), object_string(object, path));
-    return true;
+    if (path)
+        *(uint64_t *)sum += mix_text(*object->path ? mix_text(1, object->path)
+                                                   : fingerprint_of_file("/proc/self/exe"),
+                                     object_string(object, path));
+    return false;
 }
 
 /* A runtime has yet to load the driver, so this stands for which one it would find. */
@@ -134,7 +155,7 @@ static uint64_t fingerprint_of_search(void)
 {
     uint64_t hash = 1;
     object_find(add_search_path, &hash, NULL);
-    for (const char *at = library_path ?: ""; *at;) {
+    for (const char *at = library_path; *at;) {
         char path[PATH_MAX];
         int length = (int)strcspn(at, ":;");
         snprintf(path, sizeof path, "%.*s%slibcuda.so.1", length, at, length ? "/" : "");

@@ -3,8 +3,8 @@
 
 #include "elf/objects.h"
 
-/* At the start, which is when the loader reads its variables. */
-void fingerprint_prepare(void);
+/* At the start, which is when the loader reads its variables. False if memory is short. */
+bool fingerprint_prepare(void);
 
 /* For the answers of this library, a driver or a runtime. 0 means that no snapshot may be used. */
 uint64_t fingerprint_for(const struct object *library, bool is_runtime);

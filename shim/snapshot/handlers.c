@@ -22,7 +22,7 @@ static void run_once(void *argument)
 
 bool handlers_wrap(word *arguments)
 {
-    if (!lock_take())
+    if (!lock_take(CACHE_LOCK))
         return false;
     struct handler *handler = memory_take(sizeof *handler);
     if (handler) {
@@ -33,7 +33,7 @@ bool handlers_wrap(word *arguments)
         arguments[0] = (word)run_once;
         arguments[1] = (word)handler;
     }
-    lock_release();
+    lock_release(CACHE_LOCK);
     return handler;
 }
 

@@ -37,7 +37,8 @@ static bool open_snapshot(enum api api, void *real)
     source.count_devices = object_symbol(&library, "cudaGetDeviceCount", UNVERSIONED);
     source.start = library.start;
     source.end = library.end;
-    if (api == CUDA_RUNTIME && !source.count_devices)
+    if (api == CUDA_RUNTIME ? !source.count_devices
+                            : !object_answers_to(&library, CUDA_DRIVER_LIBRARY))
         return false;
     uint64_t fingerprint = fingerprint_for(&library, api == CUDA_RUNTIME);
     source.had_snapshot = fingerprint && answers_open(fingerprint, &library);
@@ -63,13 +64,14 @@ static void begin(enum function function, void *real, const struct query *query,
     errno = saved_errno;
 }
 
-/* After a real call about this device has succeeded. Nothing is stored under MPS. */
+/* After a real call about this device has succeeded. Nothing is stored under MPS, nor if a second
+ * library has cuInit: one may forward to the other, and need its own call of that. */
 static void confirm(int device, int64_t start_ns)
 {
     struct object driver;
     int saved_errno = errno;
     source.has_started = true;
-    if (find_driver(&driver) &&
+    if (find_driver(&driver) && sole_definition("cuInit") &&
         !mps_is_on(object_symbol(&driver, "cuDeviceGetAttribute", UNVERSIONED), device))
         answers_confirm(&driver, start_ns);
     else

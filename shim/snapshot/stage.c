@@ -26,9 +26,8 @@ bool stage_move(enum stage from, enum stage to)
 void snapshot_prepare(void)
 {
     if (!settings.snapshot || settings.snapshot_age_ns == 0 || settings.mode == MODE_PROFILE ||
-        !answers_prepare())
+        !answers_prepare() || !fingerprint_prepare())
         return;
-    fingerprint_prepare();
     snapshot_stage = WAITING;
     if (was_ended)
         snapshot_stage = OVER;
@@ -66,7 +65,7 @@ static int start_driver(void)
 {
     struct object driver;
     void *real = find_driver(&driver) ? object_symbol(&driver, "cuInit", UNVERSIONED) : NULL;
-    return real ? call_forwarded(FN_cuInit, real, (word[ARGUMENT_LIMIT]){0}) : 0;
+    return real ? driver_start(0, 0, 0, 0, 0, real) : 0;
 }
 
 static int start_runtime(void)
@@ -183,8 +182,7 @@ void snapshot_after_unload(uintptr_t start, uintptr_t end)
     if (!settings.snapshot || source.start != start)
         return;
     source.is_unstarted_runtime = false;
-    if (atomic_exchange(&snapshot_stage, OVER) == LEARNING)
-        answers_save();
+    snapshot_stage = OVER; /* nothing is saved here, because every load waits for this */
 }
 
 void snapshot_at_exit(void)

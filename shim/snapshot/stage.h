@@ -29,7 +29,6 @@ extern HIDDEN struct source {
 
 bool source_contains(const void *address);
 
-/* An interposer that defines cuInit stands for the driver. */
 bool find_driver(struct object *driver);
 
 /* Set during a real call that the snapshot has made. */

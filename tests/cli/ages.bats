@@ -115,7 +115,7 @@ kept_in_container() {
 @test "prune keeps what may still run on another host, and all that is no record" {
     mkdir outside
     aged elsewhere 200 exited=0 pid=$NO_SUCH_PID host=elsewhere
-    aged newer 200 version=3
+    aged newer 200 version=4
     aged damaged 200 site totals=9
     aged saved 200
     cp records/saved.propcache outside

@@ -1,6 +1,6 @@
 CLI_TESTS := $(BUILD)/tests/cli
 CLI_ASKERS := $(addprefix $(CLI_TESTS)/ask-,static shared)
-TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,clocked count_signals forge timed version1 version2 vendors) $(DEPS)/jq.ok
+TEST_NEEDS += $(CLI_ASKERS) $(addprefix $(CLI_TESTS)/,asks_once clocked count_signals forge starts_child timed version1 version2 vendors) $(DEPS)/jq.ok
 TEST_NEEDS += $(CLI_TESTS)/other_disk.so $(CLI_TESTS)/cppflags $(DEPS)/cuda12
 
 $(DEPS)/jq.ok:
@@ -12,7 +12,7 @@ $(CLI_ASKERS): tests/cli/ask.c | $(HEADERS)
 	@mkdir -p $(@D)
 	$(COMPILE) -g -Wl,--build-id -o $@ $< $(filter-out %.c,$^) $(WITH_FAKES)
 
-$(CLI_TESTS)/timed: tests/cli/timed.c $(FAKES)/libcudart.so.12 | $(HEADERS)
+$(CLI_TESTS)/timed $(CLI_TESTS)/asks_once: $(CLI_TESTS)/%: tests/cli/%.c $(FAKES)/libcudart.so.12 | $(HEADERS)
 	@mkdir -p $(@D)
 	$(COMPILE) -o $@ $^ $(WITH_FAKES)
 
@@ -29,7 +29,7 @@ $(CLI_TESTS)/other_disk.so: tests/cli/other_disk.c
 	@mkdir -p $(@D)
 	$(COMPILE) -shared -fPIC -o $@ $<
 
-$(addprefix $(CLI_TESTS)/,count_signals forge version1 version2): $(CLI_TESTS)/%: tests/cli/%.c common/record_format.h
+$(addprefix $(CLI_TESTS)/,count_signals forge starts_child version1 version2): $(CLI_TESTS)/%: tests/cli/%.c common/record_format.h
 	@mkdir -p $(@D)
 	$(COMPILE) -I. -o $@ $<
 

@@ -49,10 +49,10 @@ end_leftover() {
 }
 
 @test "a check does not pass if a script changes a setting that it depends on" {
-    for change in PROPCACHE_MODE=cache PROPCACHE_MODE=off '-u PROPCACHE_MODE'; do
+    for change in PROPCACHE_MODE=cache PROPCACHE_MODE=off; do
         falls_short 'another PROPCACHE_MODE' "\$0 count; env $change \$0 count"
     done
-    for change in PROPCACHE_RECORD=elsewhere '-u PROPCACHE_RECORD'; do
+    for change in PROPCACHE_RECORD=elsewhere PROPCACHE_RECORD=off; do
         falls_short 'another PROPCACHE_RECORD' "\$0 count; env $change \$0 count"
     done
     falls_short 'another PROPCACHE_RUN' '$0 count; PROPCACHE_RUN=mine $0 count' --record records

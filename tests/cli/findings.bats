@@ -41,7 +41,7 @@ finds() {
 @test "a process that makes no context has started the driver only to ask" {
     clocked profile -- start
     holds '.findings[0] | .kind == "driver_starts" and .time_ns == 200e6 and .site.function == "start"'
-    holds '.summary | contains("clocked start` started the driver only to ask")'
+    holds '.summary | contains("clocked` started the driver only to ask")'
 }
 
 @test "such processes add up, and those that work do not count" {

@@ -27,7 +27,7 @@ static const struct field {
     TEXT(header, run), TEXT(header, job), TEXT(header, user), NUMERIC(header, program),
     NUMERIC(header, driver_began_ns), NUMERIC(header, driver_ready_ns),
     NUMERIC(header, nvml_restarts), NUMERIC(header, nvml_restart_ns), TEXT(header, started_by),
-    TEXT(header, batch_job), NUMERIC(totals, hits),
+    TEXT(header, batch_job), NUMERIC(header, boot), NUMERIC(totals, hits),
     NUMERIC(entry, kind), NUMERIC(entry, size),
     TEXT(totals, function), TEXT(totals, attribute), NUMERIC(totals, device), NUMERIC(totals, flags),
     NUMERIC(totals, thread), NUMERIC(totals, count), NUMERIC(totals, repeats), NUMERIC(totals, mismatches), NUMERIC(totals, timed),

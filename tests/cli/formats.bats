@@ -46,7 +46,7 @@ forge_odd() {
 @test "an odd path survives from the program to the report" {
     cp "$SHARED" "$ODD"
     json profile -- "./$ODD" properties
-    holds '.processes[0].command == "./=a,\"b\";\u001b[31m\n\\xff\u009bé properties"'
+    holds '.processes[0].command == "./=a,\"b\";\u001b[31m\n\\xff\u009bé"'
     holds 'properties.sites[0].function == "launch"'
 }
 

@@ -56,9 +56,9 @@ has_three_ranks() {
 
 @test "ranks of a job without a name make one run, if they start the same command together" {
     rank() {
-        PMI_RANK=$1 propcache run --record records -- "$SHARED" "$2" properties
+        PMI_RANK=$1 propcache run --record records -- "$2" properties
     }
-    rank 0 5 && rank 1 5 && rank 2 7
+    rank 0 "$SHARED" && rank 1 "$SHARED" && rank 2 "$STATIC"
     json report records --run 1
     holds '[.processes[].rank] | sort == [0, 1]'
 }
@@ -78,6 +78,22 @@ has_three_ranks() {
     done
     json report records
     contains "$stderr" "holds 5 runs"
+    holds '[.processes[].rank] | sort == [0, 1]'
+}
+
+@test "each element of an LSF array is a job, and Intel MPI's ranks are one" {
+    for index in 0 1 2 2; do
+        preloaded PROPCACHE_RECORD=records LSB_JOBID=88 LSB_JOBINDEX=$index "$SHARED" count
+    done
+    json report --by job records
+    holds '[.groups[] | [.job, .runs, .processes]] | sort == [["88", 1, 1], ["88[1]", 1, 1], ["88[2]", 1, 2]]'
+    json report records
+    contains "$stderr" "holds 3 runs"
+    rm -f records/*
+    for each in "0 $SHARED" "1 $STATIC"; do
+        PMI_RANK=${each%% *} I_MPI_HYDRA_UUID=9f0c propcache run --record records -- "${each#* }" count
+    done
+    json report records
     holds '[.processes[].rank] | sort == [0, 1]'
 }
 

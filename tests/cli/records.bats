@@ -7,7 +7,7 @@ load helpers
 is_the_known_record() {
     json report records
     holds '.mode == "verify" and .wall_ns == 4e9 and (.processes[0] |
-        [.pid, .parent_pid, .rank, .host, .command, .state] == [42, 41, 3, "node7", "app --fast", "exited"])'
+        [.pid, .parent_pid, .rank, .host, .command, .state] == [42, 41, 3, "node7", "app", "exited"])'
     holds 'clock | [.device, .count, .hits, .repeats, .errors, .changes, .timed, .time_ns, .saved_ns] ==
         [2, 100, 5, 90, 3, 4, 60, 2e9, 1e9]'
     holds 'clock.sites | map([.module, .offset, .file, .line, .count]) ==
@@ -29,13 +29,14 @@ is_the_known_record() {
     done
 }
 
-@test "both versions can be in one report" {
+@test "all versions can be in one report" {
     "$PROGRAMS/version1" >records/a.propcache
     "$PROGRAMS/version2" >records/b.propcache
     "$PROGRAMS/version1" >records/c.propcache
+    preloaded PROPCACHE_RECORD=records "$SHARED" count
     json report records
     holds '(clock | .count == 300 and [.sites[].count] == [225, 75]) and
-        [.processes[].user] == [null, "ada", null]'
+        [.processes[:3][].user] == [null, "ada", null] and (.processes[3].command | endswith("ask-shared"))'
 }
 
 @test "in a full record of version 1, calls beyond its sites are not given to them" {
@@ -81,8 +82,8 @@ is_skipped() {
 }
 
 @test "so is a foreign, newer, empty or special file" {
-    forge bad version=3
-    is_skipped "it has version 3, and needs a newer propcache"
+    forge bad version=4
+    is_skipped "it has version 4, and needs a newer propcache"
     cp "$SHARED" records/bad.propcache
     is_skipped "it is not a propcache record"
     : >records/bad.propcache
@@ -123,7 +124,7 @@ is_skipped() {
     refuses "cannot read missing: No such file" report missing
     propcache report records
     [[ $status == 0 && $output == "No query was seen"* ]]
-    forge bad version=3
+    forge bad version=4
     refuses "no record in records could be read" report records
 }
 

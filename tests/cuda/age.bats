@@ -12,14 +12,31 @@ follows() {
     [ "${lines[1]%|*}" != "${lines[2]%|*}" ]
 }
 
-@test "the five attributes that can change are live" {
+@test "the attributes that change by themselves are live" {
     for attribute in "${LIVE_ATTRIBUTES[@]}"; do
         follows "$attribute" "attribute $attribute 0"
     done
 }
 
+@test "the compute mode is never kept by itself, and a static runtime's struct asks for nothing else" {
+    same ask-driver init "attribute $COMPUTE_MODE 0" "set 0 $COMPUTE_MODE 3" "attribute $COMPUTE_MODE 0"
+    ended_with "attribute $COMPUTE_MODE 0 -> 0 3"
+    for program in ask-{12,static}; do
+        same "$program" 'repeat 9 props 0' "set 0 $COMPUTE_MODE 3" "runtime_attribute $COMPUTE_MODE 0"
+        ended_with "runtime_attribute $COMPUTE_MODE 0 -> 0 3"
+        reached "attribute$CLOCK" 1
+    done
+}
+
+@test "a frozen clock keeps no live value" {
+    need faketime faketime
+    same PROPCACHE_MAX_AGE=20ms faketime -f '2030-01-01 00:00:00' ask-driver init "attribute $CLOCK 0" \
+        "set 0 $CLOCK 7" 'sleep_ms 50' "attribute $CLOCK 0"
+    ended_with "attribute $CLOCK 0 -> 0 7"
+}
+
 @test "the card's ids and all unreviewed attributes are live too, and every other one is fixed" {
-    local live=" ${LIVE_ATTRIBUTES[*]} 33 34 50 85 131 134 139 140 " attribute
+    local live=" ${LIVE_ATTRIBUTES[*]} $COMPUTE_MODE 33 34 50 85 131 134 139 140 " attribute
     preloaded PROPCACHE_MAX_AGE=0 ask-driver init 'repeat 3 each 256 attribute i 0'
     for attribute in {1..255}; do
         if [[ $live == *" $attribute "* ]] || ((attribute >= 148)); then

@@ -165,3 +165,23 @@ refuses() {
         [ -n "$(ls "$BATS_TEST_TMPDIR/$mode")" ]
     done
 }
+
+@test "a word for off turns neither the snapshot nor records on, and a relative directory does" {
+    mkdir "$BATS_TEST_TMPDIR/here" && cd "$BATS_TEST_TMPDIR/here"
+    for word in disabled none n '"0"' ' Off' false; do
+        same "PROPCACHE_SNAPSHOT=$word" "PROPCACHE_RECORD=$word" ask-driver init 'repeat 3 attribute 1 0'
+        reached attribute1 1
+    done
+    [[ -z $(ls -A) ]]
+    preloaded PROPCACHE_SNAPSHOT=s PROPCACHE_RECORD=r ask-driver init 'attribute 1 0'
+    [[ -n $(ls s) && -n $(ls r) ]]
+}
+
+@test "no message goes to a file that took the place of a missing or closed stderr" {
+    for setting in PROPCACHE_MODE=bad PROPCACHE_STATS=1; do
+        preloaded "$setting" bash -c 'exec "$@" 2>&-' - ask-driver "open_file $BATS_TEST_TMPDIR/data" init 'attribute 1 0'
+        said "open_file $BATS_TEST_TMPDIR/data -> 0 2"
+        preloaded "$setting" ask-driver 'close_file 2' "open_file $BATS_TEST_TMPDIR/data" init 'attribute 1 0'
+        [[ ! -s $BATS_TEST_TMPDIR/data ]]
+    done
+}

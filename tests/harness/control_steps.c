@@ -2,6 +2,9 @@
 #include "steps.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 STEP(set)
@@ -32,6 +35,34 @@ STEP(release)
 STEP(sleep_ms)
 {
     usleep(step->n[0] * 1000);
+}
+
+STEP(open_file)
+{
+    say(0, "%d", open(step->word, O_WRONLY | O_CREAT | O_APPEND, 0600));
+}
+
+STEP(close_file)
+{
+    close(step->n[0]);
+}
+
+STEP(set_variable)
+{
+    setenv(step->word, step->n[0] ? "1" : "0", 1);
+}
+
+STEP(unset_variable)
+{
+    unsetenv(step->word);
+}
+
+/* As setproctitle does: the variable moves, and its old place is overwritten. */
+STEP(move_variable)
+{
+    char *old = getenv(step->word);
+    setenv(step->word, old, 1);
+    memset(old, 'x', strlen(old));
 }
 
 STEP(probe)

@@ -5,10 +5,12 @@
 #include <err.h>
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -196,11 +198,11 @@ STEP(threads)
     step_join(step);
 }
 
-STEP(fork)
+static void run_in_child(struct step *step, pid_t (*make_child)(void))
 {
     const char *rest = take_rest(step);
     fflush(stdout);
-    if (fork() == 0) {
+    if (make_child() == 0) {
         run_steps(rest);
         fflush(stdout);
         _exit(0);
@@ -208,6 +210,22 @@ STEP(fork)
     int status;
     if (wait(&status) < 0 || status)
         errx(2, "the child failed");
+}
+
+STEP(fork)
+{
+    run_in_child(step, fork);
+}
+
+static pid_t bare_clone(void)
+{
+    return (pid_t)syscall(SYS_clone, SIGCHLD, 0L, 0L, 0L, 0L);
+}
+
+/* No fork handler runs. */
+STEP(clone)
+{
+    run_in_child(step, bare_clone);
 }
 
 static void run_exit_steps(void)

@@ -149,3 +149,27 @@ HANDLERS=('before_fork query' 'in_parent query' 'in_child query')
         [[ -z $stderr && ! -e $RECORDS ]]
     done
 }
+
+@test "what a child's fork handler is told before the driver's own has run is not kept" {
+    unchanged host-12 late_handlers query 'in_child query' 'fork query'
+    ended_with "query -> $REFUSED"
+}
+
+@test "a child that runs no fork handler gets the vendors' own answers" {
+    unchanged host-12 'repeat 3 query' 'clone fail cudaGetDevice 3 9; fail cuDeviceGetAttribute 3 9; query' query
+    [[ ${lines[3]} != "query -> $ANSWERED"* ]]
+    same ask-nvml init 'repeat 3 get MemoryBusWidth 0' "clone set 0 $CLOCK 7; get MemoryBusWidth 0"
+    ended_with 'get MemoryBusWidth 0 -> 0 7'
+}
+
+@test "a disk that stalls while a record or a snapshot is written holds up no other thread" {
+    local others=(await_stall "load $MODULES/pointers.so" unload 'repeat 300 attribute 2 0' unstall join)
+    for setting in PROPCACHE_{RECORD,SNAPSHOT}="$RECORDS"; do
+        TIME_LIMIT=5 plain LD_PRELOAD="$LIBRARY stalled_disk.so" "$setting" ask-driver init 'attribute 2 0' \
+            stall 'background repeat 300 attribute 1 0' "${others[@]}"
+        ((status == 0))
+    done
+    TIME_LIMIT=5 plain LD_PRELOAD="$LIBRARY stalled_disk.so" PROPCACHE_RECORD="$RECORDS" ask-driver \
+        stall 'background init' await_stall "load $MODULES/pointers.so" unload unstall join
+    ((status == 0))
+}

@@ -58,6 +58,50 @@ is_rewritten() {
     done
 }
 
+@test "a program that overwrites its first environment still gets its own driver's answers" {
+    mkdir other && cp "$FAKES/libcuda.so.1" other
+    learned ask-short-12 'move_variable LD_LIBRARY_PATH' runtime_count
+    spared
+    same LD_LIBRARY_PATH="$PWD/other:$FAKES" ask-short-12 'move_variable LD_LIBRARY_PATH' runtime_count
+    started
+}
+
+@test "another cgroup is a miss, also where each container calls its own /" {
+    unshare --mount --cgroup mount --bind . /sys/fs/cgroup 2>/dev/null || skip "may not mount here"
+    local container='mount --bind $0 /sys/fs/cgroup && mount --bind name /proc/$$/cgroup && exec "$@"'
+    mkdir first second && echo 0::/ >name
+    for step in 'first 0::/' 'second 0::/' 'second 0::/job'; do
+        echo "${step#* }" >name
+        for expected in started spared; do
+            preloaded unshare --mount sh -c "$container" "${step% *}" ask-short "$PROBE"
+            $expected
+        done
+    done
+    learned ask-short "$PROBE"
+    preloaded unshare --cgroup ask-short "$PROBE"
+    started
+}
+
+@test "a library that forwards to the driver gets its cuInit, whatever it is called" {
+    need python3 python3
+    cp "$FAKES/libcuda.so.1" real.so
+    for name in forwarder.so libcuda.so.1; do
+        cc -shared -fPIC -Wl,-soname,$name -o front.so "$BATS_TEST_DIRNAME/forwarder.c"
+        learned python3 -c 'from ctypes import *; front = CDLL("./front.so")
+print(front.cuInit(0), front.cuDeviceGetCount(byref(c_int())), front.forwarder_is_ready())'
+        [[ $output == '0 0 1' ]]
+    done
+}
+
+@test "a frozen clock does not keep a snapshot young" {
+    need faketime faketime
+    local frozen=(PROPCACHE_SNAPSHOT_AGE=200ms faketime -f '2030-01-01 00:00:00' ask-short)
+    preloaded "${frozen[@]}" "$PROBE"
+    sleep 0.2
+    preloaded "${frozen[@]}" "$PROBE"
+    started
+}
+
 @test "an outdated snapshot is not used, even by a process that began with it" {
     learned ask-short "$PROBE"
     same PROPCACHE_SNAPSHOT_AGE=1ms ask-short "set 0 $MODEL 7" "$PROBE"

@@ -25,7 +25,8 @@ static void check_case_and_spaces(const char *variable, const char *value)
     bool accepted = parse(&a, variable, value), also = parse(&b, variable, retyped);
     assert(accepted == also);
     assert(a.mode == b.mode && a.max_age_ns == b.max_age_ns && a.stats == b.stats);
-    assert(a.record_length == b.record_length && a.record_length <= strlen(value));
+    size_t length = a.record.end - a.record.start;
+    assert(length == (size_t)(b.record.end - b.record.start) && length <= strlen(value));
     assert(memcmp(a.skip_function, b.skip_function, sizeof a.skip_function) == 0);
     assert(memcmp(a.skip_attribute, b.skip_attribute, sizeof a.skip_attribute) == 0);
     free(retyped);

@@ -13,8 +13,9 @@ static void print(const struct settings *settings)
     for (int attribute = 0; attribute < ATTRIBUTE_SLOTS; attribute++)
         if (settings->skip_attribute[attribute])
             printf(" %d", attribute);
-    if (settings->record)
-        printf(" [%.*s]", (int)settings->record_length, settings->record);
+    if (settings->record.start)
+        printf(" [%.*s]", (int)(settings->record.end - settings->record.start),
+               settings->record.start);
     putchar('\n');
 }
 

@@ -55,9 +55,10 @@ skips() {
 @test "a mode or a switch is a whole word" {
     gives MODE "verify $SECOND 0" verify $' Verify\n'
     gives MODE refused ver verifyy 'verify off' verify,off 1 _
-    gives STATS "cache $SECOND 2" 1 on TRUE yes
-    gives STATS "cache $SECOND 1" 0 off False no
-    gives STATS refused 2 01 10 y -1
+    gives MODE "off $SECOND 0" off disabled 0
+    gives STATS "cache $SECOND 2" 1 on TRUE yes y Enabled '"1"'
+    gives STATS "cache $SECOND 1" 0 off False no n none disabled " '0' "
+    gives STATS refused 2 01 10 -1 '"1'
 }
 
 @test "an attribute to skip has many spellings" {
@@ -84,4 +85,11 @@ skips() {
 
 @test "a directory keeps its case and its inner spaces" {
     gives RECORD "cache $SECOND 0 [/a B/%s,c]" '/a B/%s,c' $'  /a B/%s,c\r\n'
+}
+
+@test "a switch, or what a shell should have expanded, is no directory" {
+    gives RECORD "cache $SECOND 0" 0 off false None '"0"' '""'
+    # shellcheck disable=SC2016,SC2088 # as a file of variables would hand them on
+    gives RECORD refused 1 true yes '$HOME/r' '~ada/r'
+    gives RECORD "cache $SECOND 0 [./off]" ./off '"./off"'
 }

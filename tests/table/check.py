@@ -17,13 +17,9 @@ attributes = {line[1]: line[2:] for line in lines if line[0] == "attribute"}
 declared = prototypes(flags)
 assert declared, "the header declares nothing"
 
-# Where a versioned struct's outputs start, and its last input.
-VERSIONED = {
-    "nvmlDeviceGetPdi": ("value", "version"),
-    "nvmlDeviceGetClockOffsets": ("clockOffsetMHz", "pstate"),
-    "nvmlDeviceGetPerformanceModes": ("str", "version"),
-}
-STORED = 4096
+# Where a versioned struct's outputs start.
+VERSIONED = {"nvmlDeviceGetPdi": "value"}
+STORED = 2048
 INTEGER, ENUM, POINTER = 1, 3, 5  # of __builtin_classify_type
 
 
@@ -45,13 +41,10 @@ def is_pointer(value):
 
 
 def role_holds(name, parameter, value):
-    role, size, keys, offset = parameter.split(":")
+    role, size, offset = parameter.split(":")
     if role == "versioned":
-        output, last_input = VERSIONED[name]
-        return (
-            f"sizeof *{value} == {size} && offsetof(typeof(*{value}), {output}) == {offset}"
-            f" && offsetof(typeof(*{value}), {last_input}) == 4 * {keys}"
-        )
+        output = VERSIONED[name]
+        return f"sizeof *{value} == {size} && offsetof(typeof(*{value}), {output}) == {offset}"
     if role in ("number", "length"):
         return f"sizeof *{value} == {size} && {is_integer('*' + value)}"
     if role in ("key", "size"):

@@ -11,7 +11,7 @@ static void print_function(enum function function)
     const struct row *row = &function_rows[function];
     printf("function %s %d %d %d", function_name(function), row->api, row->flags, row->lifetime);
     for (const struct parameter *at = row->parameters; at < row->parameters + PARAMETER_LIMIT; at++)
-        printf(" %s:%d:%d:%d", roles[at->role], at->size, at->selectors, at->offset);
+        printf(" %s:%d:%d", roles[at->role], at->size, at->offset);
     printf(" %d\n", function_named(function_name(function)) == function);
 }
 

@@ -86,6 +86,20 @@ for _ in range(9): nvmlInit(); print(nvmlDeviceGetName(nvmlDeviceGetHandleByInde
     ended_with 'free_events -> 2'
 }
 
+@test "nor after any error that a restart might mend, but after one that is about the call" {
+    for error in 9 16 18 28 29 999 2 3 4 7; do
+        preloaded "${HELD[@]}" "$SESSION" init "fail nvmlDeviceGetName $error 1; get Name 0" shut_down really_open
+        ended_with "really_open -> 0 $((error < 9))"
+    done
+}
+
+@test "a session that finds its devices through MPS is opened anew, and not held" {
+    local variable=NVML_MPS_DEVICE_ENUMERATION
+    preloaded "${HELD[@]}" "$SESSION" "set_variable $variable 1" open "unset_variable $variable" shut_down really_open
+    ended_with 'really_open -> 0 0'
+    reached nvmlInit_v2 2
+}
+
 @test "an init with other flags opens anew" {
     same "${HELD[@]}" 'repeat 3 open_with 1; shut_down' 'repeat 3 open_with 2; shut_down' 'repeat 3 open_with 0; shut_down; open; shut_down'
     reached nvmlInitWithFlags 3

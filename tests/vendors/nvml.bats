@@ -7,9 +7,9 @@ load ../harness/ask
 MONITOR=(PYTHONPATH="$DEPS/pynvml" python3 -B "$ROOT/tests/vendors/monitor.py")
 
 FIXED=(DefaultApplicationsClock DefaultEccMode {Gpc,Mem}ClkMinMaxVfOffset MemoryBusWidth Pdi)
-LIVE=(ApplicationsClock ClockOffsets DisplayMode EccMode {Gpc,Mem}ClkVfOffset MaxClockInfo MigMode
-    InforomConfigurationChecksum MaxCustomerBoostClock MaxMigDeviceCount MinMaxClockOfPState
-    NumGpuCores PerformanceModes PowerManagementLimit TemperatureThreshold)
+LIVE=(DisplayMode MaxClockInfo MaxCustomerBoostClock MinMaxClockOfPState)
+SETTINGS=(ApplicationsClock ClockOffsets EccMode {Gpc,Mem}ClkVfOffset InforomConfigurationChecksum MigMode
+    MaxMigDeviceCount NumGpuCores PerformanceModes PowerManagementLimit TemperatureThreshold)
 READINGS=(BAR1MemoryInfo PcieThroughput TotalEnergyConsumption)
 
 @test "each slow getter is asked once for each device, and writes the same bytes" {
@@ -21,12 +21,11 @@ READINGS=(BAR1MemoryInfo PcieThroughput TotalEnergyConsumption)
     done
 }
 
-@test "each key has its own answer, in a struct too" {
-    for getter in MinMaxClockOfPState ClockOffsets; do
-        same ask-nvml init "repeat 3 each 4 get $getter 0 i 0; get $getter 0 0 i" \
-            "repeat 2 get $getter 0 0 65536; get $getter 0 1 0"
-        reached "nvmlDeviceGet$getter" $((7 + 2))
-    done
+@test "each pair of keys has its own answer" {
+    local getter=MinMaxClockOfPState
+    same ask-nvml init "repeat 3 each 4 get $getter 0 i 0; get $getter 0 0 i" \
+        "repeat 2 get $getter 0 0 65536; get $getter 0 1 0"
+    reached "nvmlDeviceGet$getter" $((7 + 2))
 }
 
 @test "a struct of another version is forwarded" {
@@ -42,11 +41,16 @@ READINGS=(BAR1MemoryInfo PcieThroughput TotalEnergyConsumption)
     done
 }
 
-@test "a live getter follows a change within the maximum age, and a setter at once" {
+@test "a live getter follows a change within the maximum age" {
     for getter in "${LIVE[@]}"; do
         same PROPCACHE_MAX_AGE=5ms ask-nvml init "get $getter 0" "set 0 $CLOCK 7" 'sleep_ms 6' "get $getter 0"
-        same ask-nvml init "get $getter 0" 'set_limit 0 7' "repeat 3 get $getter 0"
-        reached "nvmlDeviceGet$getter" 2
+    done
+}
+
+@test "a setting that another process has changed is read back at once" {
+    for getter in "${SETTINGS[@]}"; do
+        same ask-nvml init "repeat 2 get $getter 0" "set 0 $CLOCK 7" "get $getter 0"
+        reached "nvmlDeviceGet$getter" 3
     done
 }
 
@@ -62,27 +66,26 @@ READINGS=(BAR1MemoryInfo PcieThroughput TotalEnergyConsumption)
     ended_with 'get MemoryBusWidth 0 -> 0 7'
 }
 
-@test "an answer that a setter overtook is not kept" {
-    local getter=nvmlDeviceGetPowerManagementLimit
-    same ask-nvml init "block $getter" 'background get PowerManagementLimit 0' "await $getter" \
-        'set_limit 1 7' "release $getter" join 'repeat 3 get PowerManagementLimit 0'
+@test "an answer that such a setter overtook is not kept" {
+    local getter=nvmlDeviceGetMemoryBusWidth
+    same ask-nvml init "block $getter" 'background get MemoryBusWidth 0' "await $getter" \
+        'set_persistence 1 7' "release $getter" join 'repeat 3 get MemoryBusWidth 0'
     reached $getter 2
 }
 
-@test "nothing is kept while a setter runs" {
-    local setter=nvmlDeviceSetPowerManagementLimit
-    same ask-nvml init "block $setter" 'background set_limit 0 7' "await $setter" \
-        'get PowerManagementLimit 0' "release $setter" join 'get PowerManagementLimit 0'
-    ended_with 'get PowerManagementLimit 0 -> 0 7'
+@test "nothing is kept while it runs" {
+    local setter=nvmlDeviceSetPersistenceMode
+    same ask-nvml init "block $setter" 'background set_persistence 0 7' "await $setter" \
+        'get MemoryBusWidth 0' "release $setter" join 'get MemoryBusWidth 0'
+    ended_with 'get MemoryBusWidth 0 -> 0 7'
 }
 
 @test "a deeply bound module's setter and shutdown are seen, and nothing is kept once one cannot be" {
-    local ask='repeat 3 get PowerManagementLimit 0'
-    same ask-nvml init "$ask" "load_deeply $MODULES/nvml.so" 'deeply step_init' "$ask" 'deeply step_set_limit 0 7' \
-        "$ask" 'deeply step_shut_down' 'deeply step_shut_down' "$ask"
-    said 'get PowerManagementLimit 0 -> 0 7'
-    ended_with 'get PowerManagementLimit 0 -> 1'
-    ask='repeat 3 get MemoryBusWidth 0'
+    local ask='repeat 3 get MemoryBusWidth 0'
+    same ask-nvml init "$ask" "load_deeply $MODULES/nvml.so" 'deeply step_init' "$ask" \
+        'deeply step_set_persistence 0 7' "$ask" 'deeply step_shut_down' 'deeply step_shut_down' "$ask"
+    said 'get MemoryBusWidth 0 -> 0 7'
+    ended_with 'get MemoryBusWidth 0 -> 1'
     same ask-nvml init "$ask" 'probe_next nvmlDeviceGetName' "$ask" 'probe_next nvmlShutdown' "$ask" "fork $ask"
     reached nvmlDeviceGetMemoryBusWidth $((1 + 3)) $((1 + 3 + 3))
 }

@@ -1,0 +1,41 @@
+/* Two kinds of clock. Records are timed by the one that the program sees. Ages and deadlines go by
+ * libc's own, because a program or a preload such as faketime can freeze the first. */
+#pragma once
+
+#include "base.h"
+
+#include <time.h>
+
+enum { MILLISECOND = 1000000 };
+
+typedef int clock_reader(clockid_t clock, struct timespec *now);
+
+/* Set at the start, before any other thread uses it. */
+extern HIDDEN clock_reader *libc_clock_gettime;
+
+INLINE int64_t read_clock(clock_reader *reader, clockid_t clock)
+{
+    struct timespec now;
+    reader(clock, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+INLINE int64_t clock_ns(clockid_t clock)
+{
+    return read_clock(clock_gettime, clock);
+}
+
+INLINE int64_t now_ns(void)
+{
+    return clock_ns(CLOCK_MONOTONIC);
+}
+
+INLINE int64_t true_clock_ns(clockid_t clock)
+{
+    return read_clock(libc_clock_gettime, clock);
+}
+
+INLINE int64_t true_now_ns(void)
+{
+    return true_clock_ns(CLOCK_MONOTONIC);
+}

@@ -1,0 +1,55 @@
+#!/usr/bin/env bats
+# Of a command line, records and reports have the program and its script or module, and no more.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts are quoted whole; Bats sets the results
+
+load helpers
+
+# KEPT|TYPED
+LINES_AND_KEPT=(
+    'server|server --api-key=SECRET model'
+    'server|server https://me:SECRET@hub/model.py'
+    'python3 train.py|python3 train.py --token SECRET'
+    '/opt/bin/python3.13t bin/serve|/opt/bin/python3.13t -uB -X dev -Wignore bin/serve SECRET'
+    'python -m vllm.api|python -u -m vllm.api SECRET'
+    'python -m vllm.api|python -um vllm.api SECRET'
+    'python -mvllm.api|python -mvllm.api SECRET'
+    'python|python -c SECRET.py'
+    'python|python - SECRET'
+    'python|python --unknown SECRET'
+    'python|python -m'
+    'pythonista|pythonista SECRET'
+    'bash job|bash job SECRET'
+    'bash job.sh|bash -eu job.sh SECRET'
+    'sh|sh -c SECRET'
+    'java app.jar|java -Dkey=SECRET -jar app.jar SECRET'
+    'node|node --token SECRET app.js'
+)
+
+@test "a record has no other argument, and an older record shows none" {
+    for pair in "${LINES_AND_KEPT[@]}"; do
+        read -ra words <<<"${pair#*|}"
+        rm -f records/*
+        propcache run --record records -- bash -c 'exec -a "$1" "$0" "${@:2}"' "$PROGRAMS/asks_once" "${words[@]}"
+        run ! grep -r SECRET records
+        forge old version=2 "command=${pair#*|}" "started_by=${pair#*|}" run=old
+        json report --run all records
+        holds '[.processes[].command] == [$kept, $kept]' --arg kept "${pair%%|*}"
+    done
+}
+
+@test "a title is cut like a command line, and a program's path may have spaces" {
+    cp "$PROGRAMS/asks_once" 'my app'
+    json profile -- bash -c '"./my app" SECRET; exec -a "python serve.py --key SECRET" "./my app"'
+    holds '[.processes[].command] | sort == ["./my app", "python serve.py"]'
+}
+
+@test "the parent of nvidia-smi, and a process that outlives the program, are named without theirs" {
+    cp "$PROGRAMS/asks_once" nvidia-smi
+    echo './nvidia-smi; (exec -a "worker --key SECRET" sleep 60) >/dev/null 2>&1 3>&- & echo $! >leftover' >job.sh
+    propcache verify --record records -- bash job.sh SECRET
+    kill "$(<leftover)"
+    contains "$stderr" 'worker, pid'
+    lacks "$stderr" SECRET
+    grep -rq 'bash job.sh' records
+    run ! grep -r SECRET records
+}
