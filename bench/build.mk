@@ -30,7 +30,7 @@ $(RUNTIMES:%=$(KIT)/bench/%): $(KIT)/bench/%: bench/calls/runtime.c bench/baseli
 	$(call LINK_WITH_RUNTIME,$*)
 $(KIT)/bench/static-fake: $(RUNTIME_static-fake)
 
-$(KIT)/bench/mpi: bench/mpi.c $(KIT_DEVICE) $(KIT_BUFFERS)
+$(KIT)/bench/mpi: bench/mpi.c $(KIT_DEVICE)
 	$(LINK_WITH_MPI)
 
 $(KIT)/bench/demo $(KIT)/bench/memory: $(KIT)/bench/%: bench/%.c | $(HEADERS) $(DEPS)/cuda13 \

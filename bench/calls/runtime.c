@@ -55,7 +55,11 @@ static void ask_each_device(void)
         MUST(cudaGetDeviceProperties(&properties, device));
 }
 
+/* The fake runtime lacks it. */
+#pragma weak cudaPointerGetAttributes
+
 LOOP(properties, cudaGetDeviceProperties(out, 0))
+LOOP(pointer, cudaPointerGetAttributes(out, &device_count))
 LOOP(properties_limit, limit_struct(out, 0))
 LOOP(one_device, cudaGetDeviceProperties(out, next_device(device_count > 0)))
 LOOP(each_device, cudaGetDeviceProperties(out, next_device(device_count)))
@@ -74,6 +78,7 @@ LOOP(only_launch, launch(kernel, asked_once.multiProcessorCount))
 
 static const struct work works[] = {
     WORK(properties),
+    WORK(pointer, .prepare = enter_context),
     WORK(properties_limit),
     WORK(one_device),
     WORK(each_device, .prepare = ask_each_device),

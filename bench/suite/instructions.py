@@ -31,6 +31,7 @@ HITS = {
     "NVML, maximum clock": ("nvml", "max_clock"),
     "NVML, fixed": ("nvml", "bus_width"),
     "pointer's attribute, on the device": ("pointers device", "singular"),
+    "pointer's attributes, on the host": ("pointers mapped", "plural"),
     "unrelated dlsym": ("bystander", "look_up"),
 }
 

@@ -9,16 +9,18 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from importlib.util import find_spec
 
 from kit import CACHED, EMPTY, FAKES, KIT, MUTEX, PLURAL, output_of
+from messages import mpi
 from results import LIBRARY, LIMIT, PLAIN, Row
 from session import Contender, Samplers, Session
+from starts import holder
 
 NO_PRELOAD, EMPTY_PRELOAD, MUTEX_PRELOAD = "no preload", "empty preload", "mutex preload"
 BY_HAND, PROFILE = "moved out by hand", "profile"
-PLURAL_PRELOAD, NO_CUDA = "plural preload", "no CUDA support"
+PLURAL_PRELOAD = "plural preload"
 HAND_WRITTEN = ("MegEngine", "Thrust", "ND4J", "MindSpore")
 
 
@@ -68,7 +70,7 @@ def driver(session: Session) -> None:
             ("multiprocessors", "cuDeviceGetAttribute, SM count", "fixed_limit"),
             ("clock_rate", "cuDeviceGetAttribute, clock", "live_limit"),
             ("memory_clock_rate", "cuDeviceGetAttribute, memory clock", "live_limit"),
-            ("compute_mode", "cuDeviceGetAttribute, compute mode", "live_limit"),
+            ("compute_mode", "cuDeviceGetAttribute, compute mode (never cached)", ""),
             ("old_properties", "cuDeviceGetProperties", ""),
             ("name", "cuDeviceGetName", ""),
             ("bus_id", "cuDeviceGetPCIBusId", ""),
@@ -219,51 +221,20 @@ def pointers(session: Session) -> None:
         "plural": "cuPointerGetAttributes",
         "retain": "cuMemRetainAllocationHandle",
     }
-    for kind in ("heap", "mapped", "device", "managed", "pinned", "pool", "virtual"):
+    added = []
+    for kind in ("mapped", "device", "managed", "pinned", "registered", "pool", "virtual"):
         for work, function in functions.items():
             contenders = pair(f"pointers {kind}", work)
             if work == "singular":
                 contenders[PLURAL_PRELOAD] = Contender(f"pointers {kind}", work, PLURAL)
             row = session.compare(f"{function}, {kind}", contenders)
-            if (kind, work) == ("device", "singular"):
-                session.at_most(10, f"{row.name}: slower by", row[LIBRARY] - row[PLAIN], "ns")
+            if kind == "virtual" or (kind != "mapped" and work != "retain"):  # those that succeed
+                added.append(row[LIBRARY] - row[PLAIN])
         session.dismiss_workers()
-
-
-def mpi(session: Session) -> None:
-    """Open MPI with CUDA support: 8 bytes between two ranks that have a context"""
-    if session.simulated or not (KIT / "bench/mpi").exists() or not shutil.which("mpirun"):
-        session.skip("MPI: needs a GPU, and an Open MPI with CUDA support")
-        return
-    cuda = ["--mca", "opal_cuda_support", "1"]
-    ways = {
-        PLAIN: (cuda, {}),
-        LIBRARY: (cuda, CACHED),
-        NO_CUDA: (["--mca", "accelerator", "null"], {}),
-        PLURAL_PRELOAD: (cuda, PLURAL),
-    }
-
-    @cache
-    def run(way: str, _repeat: int) -> dict[str, float]:
-        options, settings = ways[way]
-        command = "mpirun --allow-run-as-root -np 2 --mca pml ob1 --mca btl self,sm".split()
-        preload = [f"{name}={value}" for name, value in settings.items()]
-        lines = output_of([*command, *options, "env", *preload, "bench/mpi"], {}).splitlines()
-        return {name: float(ns) for name, ns in (line.split("\t") for line in lines)}
-
-    def figure(name: str, way: str, repeat: int) -> float:
-        return run(way, repeat)[name]
-
-    works: dict[str, Samplers] = {
-        name: {way: partial(figure, name, way) for way in ways} for name in run(PLAIN, 0)
-    }
-    bounds = {"latency": 1.15, "allreduce": 1.6}
-    for row in session.interleave(works, repeats=5):
-        work, buffer = row.name.split(", ")
-        row.chart, row.label = "calls" if buffer == "heap" else "", f"MPI's {row.name}"
-        if buffer == "heap" and work in bounds:
-            name = f"MPI's {row.name}: beside no CUDA support"
-            session.at_most(bounds[work], name, row.ratio(LIBRARY, NO_CUDA))
+    session.at_most(10, "A question about a pointer that succeeds: slower by", max(added), "ns")
+    for name, program in runtimes(session).items():
+        if name in ("shared 12", "shared 13") and not session.simulated:
+            session.compare(f"cudaPointerGetAttributes, mapped, {name}", pair(program, "pointer"))
 
 
 def restarts(session: Session) -> None:
@@ -439,7 +410,7 @@ def memory(session: Session) -> None:
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(mpi, pointers, restarts, snapshot),
+        *(holder, mpi, pointers, restarts, snapshot),
         *(runtime, driver, vendors, frameworks, threads, caches, launches, programs),
         *(profile, answers, forwarded, bystanders, memory),
     )

@@ -5,9 +5,11 @@
 
 #include "base/process.h"
 #include "cache/unseen.h"
+#include "driver_imports.h"
 #include "elf/libraries.h"
 #include "elf/patch.h"
 #include "redirect.h"
+#include "vendors/driver_watch.h"
 
 #include <errno.h>
 
@@ -65,6 +67,7 @@ static void confirm(const void *address)
 static bool patch_object(const struct object *object)
 {
     struct redirection outcome = redirect_imports(object);
+    watch_if_driver(object);
     if (object->position > 0) { /* the program's constructors come after this library's */
         if (outcome.lasting)
             await_confirmation(object, outcome.lasting);
@@ -166,6 +169,7 @@ void loads_announce(const void *address)
 {
     catch_up(address);
     confirm(address);
+    watch_confirm(address);
 }
 
 static void note_initial(struct history history, void *unused)

@@ -165,10 +165,9 @@ static bool redirect(const struct import *import, void *argument)
         outcome->lacks_guard |= kind_is_guard(kind);
     }
     outcome->exposes_driver |= exposes_driver(kind, import);
-    /* A lookup gives out addresses. A registration lasts, and so does an nvmlInit while NVML is
-     * held. */
+    /* A lookup gives out addresses, and an nvmlInit lasts while NVML is held. */
     bool outlasts = import->form != IMPORT_CALL || !kind_is_row(kind) || hold_sees(kind) ||
-                    function_rows[kind].flags & MAY_REGISTER;
+                    kind == FN_cuGetProcAddress || kind == FN_cuGetProcAddress_v2;
     outcome->called |= is_lazy ? 0 : kind_affects(kind);
     outcome->lasting |= !is_lazy && outlasts ? kind_affects(kind) : 0;
     return true;

@@ -14,6 +14,7 @@
 #include "thunks.h"
 #include "vendors/current_device.h"
 #include "vendors/driver_start.h"
+#include "vendors/driver_watch.h"
 #include "vendors/pointer_rules.h"
 
 #include <errno.h>
@@ -46,6 +47,7 @@ static void after_fork_in_child(void)
     driver_after_fork();
     current_device_forget();
     pointer_rules_end(0, UINTPTR_MAX);
+    watch_after_fork();
     hold_after_fork();
     snapshot_after_fork();
     profile_after_fork();
@@ -56,6 +58,7 @@ static void after_unload(const struct library *library, bool is_gone)
 {
     store_end_library(library->start, library->end, is_gone);
     pointer_rules_end(library->start, library->end);
+    watch_end(library->start, library->end);
     hold_after_unload(library->start, library->end, is_gone);
     if (library->tells_current_device)
         current_device_forget();

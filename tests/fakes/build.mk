@@ -28,7 +28,7 @@ $(FAKE_CONTROL): tests/fakes/control.c tests/fakes/machine.c $(FAKE_HEADERS)
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -shared -Wl,-soname,$(@F),-Bsymbolic,-z,nodelete $(LDFLAGS) -o $@ $(filter %.c,$^)
 
-$(FAKE_DRIVERS) $(FAKES)/libcudart-emulated.so: tests/fakes/driver.c tests/fakes/memory.c
+$(FAKE_DRIVERS) $(FAKES)/libcudart-emulated.so: $(addprefix tests/fakes/,driver.c memory.c system_calls.c)
 $(FAKE_RUNTIMES): tests/fakes/runtime.c
 $(FAKE_OPENCLS): tests/fakes/opencl.c $(DEPS)/opencl.ok
 $(FAKE_CNRTS): tests/fakes/cnrt.c

@@ -69,6 +69,7 @@ int cuInit(unsigned flags)
         pthread_atfork(NULL, NULL, on_fork);
         at_exit_or_unload(on_end);
         fake_open_gpu();
+        start_system_calls();
     }
     return cuPrivateStatus();
 }

@@ -1,4 +1,4 @@
-/* What the two halves of the fake driver share. */
+/* What the parts of the fake driver share. */
 #pragma once
 
 #include "cuda_api.h"
@@ -8,4 +8,10 @@
 #define ENTER(arguments_are_valid) \
     TRY(ENTERED() ?: cuPrivateStatus() ?: (arguments_are_valid) ? 0 : INVALID_VALUE)
 
-__attribute__((visibility("hidden"))) struct context *fake_current_context(void);
+#pragma GCC visibility push(hidden)
+struct context *fake_current_context(void);
+
+void start_system_calls(void);
+void tell_kernel(void);
+void *map_memory(void *wanted, size_t size, bool is_for_device);
+#pragma GCC visibility pop

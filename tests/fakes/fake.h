@@ -7,6 +7,8 @@
  *   FAKE_LATENCY=1   calls take as long as on an H100, and the clocks are read one at a time
  *   FAKE_GPU=FILE    processes share a GPU: each that has called cuInit has a shared flock on FILE.
  *                    With FAKE_LATENCY the first starts cold, and the last is slow to exit
+ *   FAKE_SYSTEM_CALLS=WAY  how the driver enters the kernel, if not by its imports of ioctl and
+ * mmap: syscall; mremap; hidden, as on WSL2; hidden-for-devices; or taken by another
  *   FAKE_CALLS=FILE  at exit, a line "FUNCTION COUNT" is appended for each function called
  */
 #pragma once
@@ -26,6 +28,7 @@ enum fake_key {
     FAKE_BUS = 33,          /* also in the PCI bus id */
     FAKE_MEMORY_CLOCK = 36,
     FAKE_PERF_RATIO = 87,
+    FAKE_PAGEABLE_ACCESS = 88, /* at 1, two attributes of plain memory follow the context */
     FAKE_MPS = 133, /* at 1, FAKE_MULTIPROCESSORS follows the limit given to cuCtxCreate_v3 */
     FAKE_LAST_ATTRIBUTE = 299,
     FAKE_MODEL,       /* the device's name is "Fake GPU <model>" */

@@ -19,6 +19,9 @@ void fake_spend_in_turn(long ns);
 void fake_open_gpu(void);
 void fake_close_gpu(void);
 
+/* An mmap that is no call of the driver's own library. */
+void *fake_map_elsewhere(void *wanted, size_t size);
+
 /* Writes "Fake GPU <model>" as snprintf would. */
 void fake_name(int device, char *out, size_t size);
 

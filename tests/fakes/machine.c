@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -44,6 +45,7 @@ static int default_value(int device, int key)
         return device;
     case FAKE_TIMEOUT:
     case FAKE_COMPUTE_MODE:
+    case FAKE_PAGEABLE_ACCESS:
     case FAKE_MPS:
     case FAKE_FILLER:
     case FAKE_HOLE:
@@ -116,6 +118,11 @@ void fake_spend_in_turn(long ns)
         end = (queue > start ? queue : start) + ns;
     while (!atomic_compare_exchange_weak(&busy_until, &queue, end));
     spin_until(end);
+}
+
+void *fake_map_elsewhere(void *wanted, size_t size)
+{
+    return mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
 static int gpu = -1;

@@ -1,16 +1,18 @@
-/* The fake driver's memory, and its answers about pointers. Its buffers come from mmap, so an
+/* The fake driver's memory, and its answers about pointers. Freed device and pool memory stays
+ * mapped, and comes back with no system call. Any other buffer has a mapping of its own, so an
  * address that was just freed, by the driver or by the program, is the next to be given out. */
 #include "driver.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum kind { FREE, CLAIMED, DEVICE, MANAGED, PINNED, REGISTERED, POOL, MAPPED };
+enum kind { FREE, SPARE, CLAIMED, DEVICE, MANAGED, PINNED, REGISTERED, POOL, MAPPED };
 enum { BLOCKS = 4096, LAST_ATTRIBUTE = 22, PAGE = 4096 };
 enum { CONTEXT = 1, MEMORY_TYPE, DEVICE_POINTER, HOST_POINTER, TOKENS, IS_MANAGED = 8, ORDINAL };
-enum { RANGE_START = 11, RANGE_SIZE, POOL_HANDLE = 17 };
+enum { RANGE_START = 11, RANGE_SIZE, ACCESS_FLAGS = 16, POOL_HANDLE };
 
 static struct block {
     atomic_int kind;
@@ -47,16 +49,32 @@ static int add(enum kind kind, void *memory, size_t size)
     return INVALID_VALUE;
 }
 
-static int reserve(void **out, size_t size, void *wanted)
+static int reserve(void **out, size_t size, void *wanted, bool is_for_device)
 {
-    *out = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *out = map_memory(wanted, size, is_for_device);
     return *out == MAP_FAILED ? INVALID_VALUE : 0;
+}
+
+static bool reuse(enum kind kind, void **out, size_t size)
+{
+    for (struct block *block = blocks; block < blocks + blocks_used; block++) {
+        int spare = SPARE;
+        if (block->kind == SPARE && block->end - block->start == size &&
+            atomic_compare_exchange_strong(&block->kind, &spare, kind))
+            return (*out = (void *)block->start);
+    }
+    return false;
 }
 
 static int allocate(enum kind kind, void **out, size_t size)
 {
-    return fake_current_context() ? reserve(out, size, NULL) ?: add(kind, *out, size)
-                                  : INVALID_CONTEXT;
+    TRY(fake_current_context() ? 0 : INVALID_CONTEXT);
+    if ((kind == DEVICE || kind == POOL) && reuse(kind, out, size))
+        return 0;
+    TRY(reserve(out, size, NULL, kind != PINNED));
+    if (kind != PINNED)
+        tell_kernel();
+    return add(kind, *out, size);
 }
 
 int cuMemAlloc_v2(void **out, size_t size)
@@ -88,14 +106,25 @@ int cuMemFree_v2(void *memory)
     struct block *block = block_at(memory);
     ENTER(block && block->kind != REGISTERED && block->kind != MAPPED);
     size_t size = block->end - block->start;
-    block->kind = FREE;
-    return munmap(memory, size);
+    bool stays = block->kind == DEVICE || block->kind == POOL;
+    block->kind = stays ? SPARE : FREE;
+    return stays ? 0 : munmap(memory, size);
+}
+
+int cuMemFreeHost(void *memory)
+{
+    return cuMemFree_v2(memory);
+}
+
+int cuMemFreeAsync(void *memory, void *stream)
+{
+    return stream ? INVALID_VALUE : cuMemFree_v2(memory);
 }
 
 int cuMemAddressReserve(void **out, size_t size, size_t alignment, void *wanted, uint64_t flags)
 {
     ENTER(out && !alignment && !flags);
-    return reserve(out, size, wanted);
+    return reserve(out, size, wanted, true);
 }
 
 int cuMemAddressFree(void *memory, size_t size)
@@ -114,6 +143,7 @@ int cuMemCreate(uint64_t *handle, size_t size, const void *properties, uint64_t 
 int cuMemMap(void *memory, size_t size, size_t offset, uint64_t handle, uint64_t flags)
 {
     ENTER(handle && !offset && !flags);
+    tell_kernel();
     return add(MAPPED, memory, size);
 }
 
@@ -135,6 +165,8 @@ int cuMemHostRegister_v2(void *memory, size_t size, unsigned flags)
 {
     ENTER(memory && size && flags < 16);
     TRY(!fake_current_context() ? INVALID_CONTEXT : block_at(memory) ? ALREADY_REGISTERED : 0);
+    tell_kernel();
+    sched_yield(); /* another thread may ask before the tables say so */
     return add(REGISTERED, memory, size);
 }
 
@@ -174,13 +206,16 @@ static int fail_slowly(long ns, void *out)
 static uint64_t value_of(int attribute, enum kind kind, uintptr_t pointer)
 {
     bool is_host = kind == PINNED || kind == REGISTERED;
+    bool is_reachable = fake_get(0, FAKE_PAGEABLE_ACCESS) && fake_current_context();
     switch (attribute) {
     case CONTEXT:
         return kind != FREE && kind != POOL && kind != MAPPED ? 0xC0FFEE : 0;
     case MEMORY_TYPE:
         return kind == FREE ? 0 : is_host ? 1 : 2;
     case DEVICE_POINTER:
-        return kind != FREE || quirk() == FAKE_AS_ON_GRACE ? pointer : 0;
+        return kind != FREE || quirk() == FAKE_AS_ON_GRACE || is_reachable ? pointer : 0;
+    case ACCESS_FLAGS:
+        return kind != FREE || is_reachable ? 3 : 0;
     case HOST_POINTER:
         return kind == FREE || is_host || kind == MANAGED ? pointer : 0;
     case IS_MANAGED:

@@ -4,12 +4,13 @@ NVCC ?= $(shell command -v nvcc)
 
 KIT_TRANSCRIPT := $(KIT_DEVICE) $(BUILD)/obj/kit/tests/gpu/transcript.o
 KIT_STATES := $(KIT_TRANSCRIPT) $(BUILD)/obj/kit/tests/gpu/states.o
-CHECK_PROGRAMS := $(addprefix $(KIT)/check/,find_gpu driver nvml opencl)
+CHECK_PROGRAMS := $(addprefix $(KIT)/check/,find_gpu driver nvml opencl pointer_walk)
 
 $(KIT)/check/find_gpu: $(BUILD)/obj/kit/tests/gpu/find_gpu.o $(KIT_DEVICE)
 $(KIT)/check/driver: $(BUILD)/obj/kit/tests/gpu/driver_survey.o $(KIT_STATES) $(FAKES)/libcuda.so.1
 $(KIT)/check/opencl: $(BUILD)/obj/kit/tests/gpu/opencl.o $(KIT_TRANSCRIPT) $(KIT)/lib/libOpenCL.so.1
 $(KIT)/check/nvml: $(BUILD)/obj/kit/tests/gpu/nvml_survey.o $(KIT_TRANSCRIPT)
+$(KIT)/check/pointer_walk: $(BUILD)/obj/kit/tests/gpu/pointer_walk.o $(KIT_DEVICE)
 $(CHECK_PROGRAMS):
 	$(call KIT_LINK)
 
@@ -26,9 +27,15 @@ $(POINTER_PROGRAMS): $(KIT)/check/pointers-%: tests/gpu/pointer_survey.c $(KIT_S
 	$(call LINK_WITH_RUNTIME,$*)
 $(KIT)/check/pointers-static-fake: $(RUNTIME_static-fake)
 
-SHORT_PROGRAMS := $(addprefix $(KIT)/check/short-shared-,11 12 13)
+SHORT_PROGRAMS := $(addprefix $(KIT)/check/short-,shared-11 shared-12 shared-13 static-13)
 $(SHORT_PROGRAMS): $(KIT)/check/short-%: tests/gpu/short_process.c $(KIT_DEVICE) | $(WHEELS)
 	$(call LINK_WITH_RUNTIME,$*)
+
+# The library without one of the safeguards of its answers about pointers.
+WEAKENED := $(patsubst %,$(KIT)/check/without-%.so,ioctl mmap registration mappings start untracked imports)
+$(WEAKENED): $(KIT)/check/without-%.so: tests/pointers/without.sh $(SHIM_OBJECTS)
+	mkdir -p $(@D) && $< $* | { read -r file && $(COMPILE) $(SHIM_CFLAGS) -w -Ishim/vendors -shared -s \
+	    $(LDFLAGS) -o $@ -x c - -x none $$(printf '%s\n' $(SHIM_OBJECTS) | grep -v "/$$file.c.o"); }
 
 $(KIT)/check/mpi: tests/gpu/mpi_transfers.c $(KIT_DEVICE) $(KIT_BUFFERS)
 	$(LINK_WITH_MPI)
@@ -44,7 +51,7 @@ $(KIT)/check-gpu.sh: tests/gpu/check-gpu.sh
 	install -D $< $@
 
 KIT_FILES += $(KIT)/check-gpu.sh $(CHECK_SOURCES) $(CHECK_PROGRAMS) $(RUNTIMES:%=$(KIT)/check/%) \
-    $(POINTER_PROGRAMS) $(SHORT_PROGRAMS) $(if $(MPI_FLAGS),$(KIT)/check/mpi)
+    $(POINTER_PROGRAMS) $(SHORT_PROGRAMS) $(WEAKENED) $(if $(MPI_FLAGS),$(KIT)/check/mpi)
 
 .PHONY: kit-files gpu-kit check-gpu
 kit-files: $(KIT_FILES)

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2317 # the checks are called by name
 set -uo pipefail
 
-all_checks=(cuda pointers mpi opencl nvml snapshot nvcc pytorch frameworks command prediction)
+all_checks=(cuda pointers walk mpi opencl nvml snapshot holder nvcc pytorch frameworks command prediction)
 usage="usage: check-gpu.sh [--simulated] [--kit DIR] [--logs DIR] [CHECK...]
   --simulated  use the fake libraries, which proves nothing about a GPU
   --kit DIR    what \`make gpu-kit\` built; by default this script's directory, or build/gpu
@@ -152,6 +152,35 @@ check_pointers() {
         expect_nothing "$program: the same without statistics" "$(compare_states "$program")"
 }
 
+# expect_fast_path LOG: the report has hits of the plural call, and names no obstacle.
+expect_fast_path() {
+    expect_nothing "$1: host buffers are answered without the driver" "$(python3 -c 'import json, sys
+report = json.load(open(sys.argv[1]))
+print(*(note for note in report["notes"] if "host buffers" in note), end="")
+if not any(call["repeats"] for call in report["calls"] if call["function"] == "cuPointerGetAttributes"):
+    print("no hit")' "$logs/$1.json" 2>&1)"
+}
+
+check_walk() {
+    local threads safeguard
+    for threads in 1 4; do
+        run "walk.$threads" LD_PRELOAD="$library" check/pointer_walk $threads $threads $((2000 / threads)) &&
+            pass "a walk on $threads threads: $(<"$logs/walk.$threads.out")"
+    done
+    available "the walk's report" python3 ./propcache &&
+        run walk ./propcache run --format json --output "$logs/walk.json" -- check/pointer_walk 9 2 300 &&
+        expect_fast_path walk
+    # A real driver makes an ioctl after each mapping, and the other safeguards are for other drivers.
+    for safeguard in ioctl mappings; do
+        LD_PRELOAD=check/without-$safeguard.so timeout 90 check/pointer_walk 1 1 600 &>"$logs/walk.$safeguard"
+        expect_text "the walk fails without the watch of $safeguard" "$logs/walk.$safeguard" '^[1-9][0-9]* wrong'
+    done
+    available "the addresses of PyTorch, NCCL and CuPy" 'import '{torch,cupy} ./propcache &&
+        run addresses ./propcache run --format json --output "$logs/addresses.json" -- python3 check/known_addresses.py &&
+        expect_text "after real work: $(tail -n 1 "$logs/addresses.out")" "$logs/addresses.out" '^0 wrong' &&
+        expect_fast_path addresses
+}
+
 expect_transfers() {
     expect_text "$1: every kind of buffer arrives whole" "$logs/$1.out" 'All [0-9]+ transfers'
 }
@@ -165,6 +194,12 @@ check_mpi() {
     run mpi.run ./propcache run -- "${mpirun[@]}" check/mpi && expect_transfers mpi.run
     run mpi.verify ./propcache verify -- "${mpirun[@]}" check/mpi &&
         expect_text "verify: MPI gets no wrong answer" "$logs/mpi.verify.err" 'Caching is safe'
+    available "MPI over UCX" ucx_info python3 || return
+    mpirun=(mpirun --allow-run-as-root -np 2 --mca opal_cuda_support 1 --mca pml ucx --mca pml_ucx_tls any
+        --mca pml_ucx_devices any)
+    run ucx UCX_MEMTYPE_CACHE=n ./propcache verify --format json --output "$logs/ucx.json" -- "${mpirun[@]}" check/mpi &&
+        expect_transfers ucx && expect_fast_path ucx
+    run ucx.reloc UCX_MEM_MMAP_HOOK_MODE=reloc ./propcache verify -- "${mpirun[@]}" check/mpi && expect_transfers ucx.reloc
 }
 
 check_opencl() {
@@ -189,7 +224,7 @@ check_nvml() {
         run getters.cached LD_PRELOAD="$library" PROPCACHE_STATS=1 check/nvml; then
         expect_nothing "getters: the same from $(cut -f 2 "$logs/getters.plain.out" | cut -d ' ' -f 1 | sort -u | wc -l) of NVML's" \
             "$(diff <(without_readings getters.plain) <(without_readings getters.cached))"
-        expect_hits getters nvmlDeviceGet{MemoryBusWidth,EccMode,MinMaxClockOfPState,ClockOffsets,PerformanceModes,Pdi}
+        expect_hits getters nvmlDeviceGet{MemoryBusWidth,DefaultEccMode,MinMaxClockOfPState,Pdi}
     fi
     if run getters.held LD_PRELOAD="$library" PROPCACHE_STATS=1 PROPCACHE_HOLD_NVML=1 check/nvml; then
         expect_nothing "getters: the same while NVML is held" \
@@ -236,6 +271,30 @@ check_snapshot() {
         run torch LD_PRELOAD="$library" PROPCACHE_SNAPSHOT="$logs/snapshots" python3 bench/calls/probes.py torch &&
         same_from_snapshot torch.work python3 bench/calls/probes.py torch work &&
         expect_hits torch.work cudaGetDeviceCount
+}
+
+# is_cold LOG: profile finds a cold start.
+is_cold() {
+    run "$1" ./propcache profile -- sh -c 'sleep 0.2; check/short-static-13 ask' &&
+        grep -q -- --hold-driver "$logs/$1.err"
+}
+
+check_holder() {
+    available "holding the driver" ./propcache check/short-static-13 || return
+    is_cold holder.idle || { skip "holding the driver: something else is using this GPU" && return; }
+    run holder.plain check/short-static-13 ask work &&
+        run holder.run ./propcache run --hold-driver -- check/short-static-13 ask work &&
+        expect_nothing "--hold-driver: the same output" "$(diff "$logs"/holder.{plain,run}.out)"
+    sleep 1
+    if is_cold holder.after; then pass "a second later, nothing is held"; else fail "the driver is still held"; fi
+    run holder.lone ./propcache profile -- check/short-static-13 ask &&
+        expect_nothing "profile: does not advise holding for a lone probe" "$(grep -- --hold-driver "$logs/holder.lone.err")"
+    run holder.doctor ./propcache doctor && expect_text "doctor: the GPU starts cold" "$logs/holder.doctor.out" hold-driver
+    { read -r && ! is_cold holder.beside && pass "propcache hold: $REPLY" || fail "a start beside propcache hold is cold"; } \
+        < <(./propcache hold --for 2s)
+    wait $!
+    expect_prediction starts cold_starts --hold-driver -- \
+        sh -c 'for _ in 1 2 3 4 5 6 7 8; do bench/static-13 only_launch 1; done'
 }
 
 check_nvcc() {
@@ -306,7 +365,7 @@ check_prediction() {
     fi
     available "the prediction for MPI" bench/mpi mpirun &&
         expect_prediction messages cache -- mpirun --allow-run-as-root -np 2 \
-            --mca opal_cuda_support 1 --mca pml ob1 --mca btl self,sm bench/mpi 45
+            --mca opal_cuda_support 1 --mca pml ob1 --mca btl self,sm bench/mpi 45 heap stack large
     available "the prediction for PyTorch" 'import torch' &&
         expect_prediction additions cache -- python3 check/loops.py additions
     available "the prediction for Triton" 'import '{torch,triton} &&

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -41,10 +42,21 @@ static char *map_for_device(void *wanted)
     return memory;
 }
 
+static void *allocate_small(void *unused)
+{
+    return unused ?: malloc(100);
+}
+
 STEP(buffer)
 {
+    static char data[SIZE];
+    pthread_t thread;
     void *memory = NULL;
-    if (strcmp(step->word, "heap") == 0)
+    if (strcmp(step->word, "static") == 0)
+        memory = data;
+    else if (strcmp(step->word, "arena") == 0)
+        must(pthread_create(&thread, NULL, allocate_small, NULL) ?: pthread_join(thread, &memory));
+    else if (strcmp(step->word, "heap") == 0)
         memory = aligned_alloc(4096, SIZE / 2);
     else if (strcmp(step->word, "mapped") == 0)
         memory = map(SIZE);
@@ -59,6 +71,11 @@ STEP(buffer)
     else if (strcmp(step->word, "virtual") == 0)
         memory = map_for_device(NULL);
     buffer = memory;
+}
+
+STEP(leave_context)
+{
+    must(cuCtxSetCurrent(NULL));
 }
 
 STEP(move)
@@ -86,7 +103,7 @@ STEP(grow_heap)
 
 STEP(shrink_heap)
 {
-    sbrk(-SIZE);
+    syscall(SYS_brk, buffer); /* which libc does not learn of */
 }
 
 /* stack KB STEPS: the buffer is that far down the stack. */
@@ -140,6 +157,9 @@ static void *find(const char *way, const char *name)
         return symbol_of("libcuda.so.1", name);
     if (strcmp(way, "next") == 0)
         return dlsym(RTLD_NEXT, name);
+    Dl_info found;
+    if (strcmp(way, "unseen") == 0 && dladdr(symbol_of("libcuda.so.1", name), &found))
+        return found.dli_saddr;
     must(cuGetProcAddress_v2(name, &function, 12000, 0, NULL));
     return function;
 }
@@ -206,6 +226,14 @@ STEP(many)
     int status = cuPointerGetAttributes(count, step->n, each, buffer);
     hide_addresses(outputs, count);
     say_number(status);
+}
+
+/* The memory's type is overwritten with a zero. */
+STEP(overlapping)
+{
+    enum { IS_MANAGED = 8 };
+    say_number(cuPointerGetAttributes(2, (int[]){MEMORY_TYPE, IS_MANAGED}, (void *[]){out(), out()},
+                                      buffer));
 }
 
 STEP(retain)

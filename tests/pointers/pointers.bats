@@ -22,8 +22,8 @@ spared_failures() {
     reached cuPointerGetAttributes 140 170
 }
 
-@test "the heap and the stack are answered without the driver" {
-    for place in 'buffer heap' 'stack 1' 'stack 2000'; do
+@test "any host buffer is answered without the driver" {
+    for place in 'buffer '{heap,static,arena,mapped,none} 'stack 1' 'stack 2000' fiber; do
         same "${ASK[@]}" "$place; $REPEATED"
         said 'retain -> 1'
         said 'one 17 -> 1'
@@ -32,7 +32,7 @@ spared_failures() {
     done
 }
 
-@test "so they are from a module, and through each kind of lookup" {
+@test "so it is from a module, and through each kind of lookup" {
     same ask "load $MODULES/pointers.so" context 'buffer heap' "$REPEATED"
     spared_all
     for way in dlsym lookup; do
@@ -41,19 +41,72 @@ spared_failures() {
     done
 }
 
-@test "so is a stack that grows, an unlimited one, and each thread's own" {
-    same "${ASK[@]}" "stack 1; $TEACHING; stack 3000; $REPEATED"
-    spared_all
-    same bash -c 'ulimit -s unlimited && exec "$@"' - "${ASK[@]}" "stack 20000; $REPEATED"
-    spared_all
-    same "${ASK[@]}" "stack 1; $TEACHING" "repeat 4 threads 1 stack 1; $REPEATED"
-    spared_all 20
+@test "so is each thread's stack" {
+    same "${ASK[@]}" "stack 1; $TEACHING" "threads 4 stack 1; $REPEATED"
+    for function in cuPointerGetAttribute{,s} cuMemRetainAllocationHandle; do
+        reached "$function" 1 24
+    done
 }
 
-@test "other host memory fails after the cheap call, and the slow ones are spared" {
-    for place in 'buffer mapped' 'buffer none' 'fiber'; do
-        same "${ASK[@]}" "$place; $REPEATED"
-        spared_failures
+@test "a new address in each message costs one call of the driver" {
+    same "${ASK[@]}" 'buffer mapped' "$TEACHING" 'repeat 50 move 8; many 2 1 8; retain; one 17; many 2 1 8'
+    spared_all 62
+}
+
+@test "a freed address in the driver's mappings fails after the cheap call" {
+    same "${ASK[@]}" 'buffer device' free "$REPEATED"
+    spared_failures
+}
+
+# only_the_cheap_call REASON [NAME=VALUE] STEP...: and a report says why.
+only_the_cheap_call() {
+    local setting=X=1
+    [[ $2 != *=* ]] || { setting=$2 && set -- "$1" "${@:3}"; }
+    same "$setting" "${ASK[@]}" "${@:2}" 'buffer heap' "$REPEATED"
+    spared_failures || return
+    plain "$setting" "$PROPCACHE" profile -- "${ASK[@]}" "${@:2}" 'buffer heap' "$REPEATED"
+    contains "$stderr" "Questions about host buffers need the driver, because $1"
+}
+
+@test "where the driver cannot be watched only the cheap call is made, and a report says why" {
+    only_the_cheap_call "the driver's system calls" FAKE_SYSTEM_CALLS=hidden
+    only_the_cheap_call 'another library' FAKE_SYSTEM_CALLS=taken
+    only_the_cheap_call 'the driver has memory' FAKE_SYSTEM_CALLS=hidden-for-devices 'buffer device' 'one 2'
+    only_the_cheap_call 'the GPU is under MPS' "set 1 $MPS 1"
+    only_the_cheap_call 'the program can call' 'probe_next cuMemHostRegister_v2'
+    plain "$PROPCACHE" profile -- "${ASK[@]}" 'buffer heap' "$REPEATED"
+    [[ $stderr != *'host buffers'* ]]
+}
+
+@test "where devices reach plain memory, the attributes that follow the context are forwarded" {
+    local steps=('set 0 88 1' 'buffer heap' 'repeat 5 many 2 3 16; many 3; many 16' leave_context 'many 3; many 16')
+    same "${ASK[@]}" "${steps[@]}" "$REPEATED"
+    said 'many 16 -> 0 3'
+    said 'many 16 -> 0 0'
+    spared_all 40
+    plain "$PROPCACHE" profile -- "${ASK[@]}" "${steps[@]}"
+    contains "$stderr" 'only the driver knows one of the attributes'
+}
+
+@test "every attribute of the newest header is answered without the driver" {
+    local last
+    last=$(sed -n 's/.*CU_POINTER_ATTRIBUTE_[A-Z_0-9]* *= *\([0-9]*\).*/\1/p' "$DEPS"/cuda13.5/nvidia/cu13/include/cuda.h |
+        sort -n | tail -n 1)
+    same "${ASK[@]}" 'buffer heap' "repeat 50 many 2 $last; one $last"
+    said "many 2 $last -> 0"
+    reached cuPointerGetAttributes 1 9
+    reached cuPointerGetAttribute 1 4
+}
+
+@test "outputs that overlap do not make a known buffer unknown" {
+    same "${ASK[@]}" 'buffer heap' "$TEACHING" 'register linked' 'repeat 3 overlapping' classify
+    ended_with 'many 2 1 8 -> 0 1'
+}
+
+@test "before cuInit, each call reaches the driver and no other is made" {
+    same ask-pointers 'buffer heap' "$REPEATED"
+    for function in cuPointerGetAttribute{,s} cuMemRetainAllocationHandle; do
+        reached "$function" 50
     done
 }
 
@@ -93,11 +146,6 @@ spared_failures() {
     said 'retain -> 0'
 }
 
-@test "under an unlimited stack, a fiber's stack is not taken for the thread's" {
-    same bash -c 'ulimit -s unlimited && exec "$@"' - "${ASK[@]}" "fiber; $TEACHING" replace classify
-    ended_with 'many 2 1 8 -> 0 2'
-}
-
 @test "what the heap has given back can become device memory" {
     same "${ASK[@]}" 'buffer heap' "$TEACHING" grow_heap "$REPEATED"
     spared_all
@@ -106,7 +154,7 @@ spared_failures() {
 }
 
 @test "registering is seen by every way in, on the heap and on the stack" {
-    for way in linked dlsym lookup runtime "$HERE/libregisters.so"; do
+    for way in linked dlsym lookup runtime unseen "$HERE/libregisters.so"; do
         for place in 'buffer heap' 'stack 9'; do
             same "${ASK[@]}" "$place; classify; classify; register $way; classify; unregister; classify"
             said 'many 2 1 8 -> 0 1'
@@ -145,10 +193,10 @@ spared_failures() {
 }
 
 @test "bytes that follow the pointer are learned, and those with no simple rule are forwarded" {
-    same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 1" 'repeat 50 buffer heap; many 3 4'
+    same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 1" 'buffer heap' 'repeat 25 many 2; move 8; many 2; many 3 4 2; many 3 4'
     ended_with 'many 3 4 -> 0 1000000'
-    reached cuPointerGetAttributes 1 8
-    same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 2" 'buffer heap' 'repeat 50 move 100; many 2 11'
+    reached cuPointerGetAttributes 26 36
+    same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 2" 'buffer heap' 'repeat 50 many 2 11'
     reached cuPointerGetAttributes 50 58
 }
 
@@ -193,9 +241,9 @@ spared_failures() {
     reached cuPointerGetAttribute 100 110
     run jq -r '.calls[] | select(.cacheable) | "\(.function) \(.count) \(.repeats) \(.saved_ns > 0)"' \
         "$BATS_TEST_TMPDIR/report"
-    contains "$output" 'cuPointerGetAttribute 100 98 true'
+    contains "$output" 'cuPointerGetAttribute 100 99 true'
     contains "$output" 'cuMemRetainAllocationHandle 100 98 true'
-    contains "$output" 'cuPointerGetAttributes 100 49 true'
+    contains "$output" 'cuPointerGetAttributes 100 99 true'
 }
 
 @test "verify passes right answers, and finds a wrong code and wrong bytes" {
@@ -206,7 +254,7 @@ spared_failures() {
         'fail cuPointerGetAttribute 999 1' classify
     ((status == 1))
     contains "$stderr" 999
-    plain "$PROPCACHE" verify -- "${ASK[@]}" 'buffer heap' 'repeat 2 many 3' \
+    plain "$PROPCACHE" verify -- "${ASK[@]}" 'buffer heap' 'repeat 2 many 3 2' \
         "set 0 $UNKNOWN_POINTERS 1" 'many 3'
     ((status == 1))
     contains "$stderr" cuPointerGetAttributes
@@ -221,10 +269,4 @@ spared_failures() {
 @test "an allocator may ask about a block while it holds its lock" {
     TIME_LIMIT=10 same "$BUILD/tests/pointers/asks_in_free"
     [[ $output == 1 ]]
-}
-
-@test "valgrind finds nothing wrong with the measuring of a stack" {
-    need valgrind valgrind
-    preloaded valgrind --quiet --error-exitcode=9 ask-pointers context 'stack 1 repeat 3 classify'
-    ((status == 0))
 }

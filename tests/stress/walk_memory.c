@@ -127,7 +127,8 @@ static void ask_on_fiber(void)
     fiber.uc_link = &caller;
     makecontext(&fiber, ask_about_stack, 0);
     swapcontext(&caller, &fiber);
-    OBSERVE(cuMemMap(stack, SIZE, 0, 1, 0));
+    munmap(stack, SIZE);
+    OBSERVE(allocate(VIRTUAL, &stack, (uintptr_t)stack));
     ask_about((char *)stack + SIZE - 100);
     release(&(struct memory){stack, VIRTUAL, false});
 #endif

@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# The walk of tests/gpu/pointer_walk.c on the fake, and proof that it needs each safeguard.
+# shellcheck disable=SC2154 # Bats and ask.bash set the variables
+
+load ../harness/ask
+
+WALK=$BUILD/gpu/check/pointer_walk
+
+# needs SAFEGUARD [NAME=VALUE...]: the walk passes, and fails without it.
+needs() {
+    preloaded "${@:2}" "$WALK" 1 2 1500
+    ((status == 0)) || return
+    for seed in 1 2 3 4 5; do
+        plain LD_PRELOAD="$BUILD/gpu/check/without-$1.so" "${@:2}" "$WALK" $seed $((seed % 2 + 1)) 1500
+        [[ $status != 1 || $stderr != *'was said to have'* ]] || return 0
+    done
+    fail "the walk passes without: $1"
+}
+
+@test "a walk through every kind of memory gets the driver's answers, and many without asking it" {
+    for threads in 1 4; do
+        preloaded "$WALK" 7 $threads 2000
+        ((status == 0))
+        preloaded PROPCACHE_STATS=1 "$WALK" 8 $threads 1000
+        ((status == 0))
+        [[ $stderr =~ cuPointerGetAttributes:\ [0-9]+\ calls,\ [1-9][0-9]+\ hits ]]
+    done
+}
+
+@test "it needs each ioctl to end what is remembered" {
+    needs ioctl
+}
+
+@test "and each mapping" {
+    needs mmap
+}
+
+@test "it needs nothing to be remembered during a registration" {
+    needs registration
+}
+
+@test "nor inside the driver's mappings" {
+    needs mappings
+}
+
+@test "nor of a driver that has another library make its system calls" {
+    needs start FAKE_SYSTEM_CALLS=hidden
+}
+
+@test "nor of one that maps device memory unseen" {
+    needs untracked FAKE_SYSTEM_CALLS=hidden-for-devices
+}
+
+@test "nor of one whose imports another library has taken" {
+    needs imports FAKE_SYSTEM_CALLS=taken
+}
+
+@test "a driver that maps through syscall or mremap is watched all the same" {
+    for way in syscall mremap; do
+        preloaded FAKE_SYSTEM_CALLS=$way "$WALK" 1 2 1500
+        ((status == 0))
+        same FAKE_SYSTEM_CALLS=$way ask-pointers context 'buffer device' classify 'buffer heap' 'repeat 50 classify'
+        reached cuPointerGetAttributes 1 20
+    done
+}
