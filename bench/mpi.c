@@ -69,7 +69,7 @@ static void *allocate_small(void *unused)
 static double *buffer_for(const char *scene, double *stack)
 {
     static double data[2], *large;
-    void *in_arena;
+    void *in_arena = NULL;
     pthread_t thread;
     moves = strstr(scene, "moving");
     if (moves || strstr(scene, "large"))

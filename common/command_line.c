@@ -95,7 +95,8 @@ void shorten_command_line(char *words, size_t length)
     char *at = words + strlen(words);
     const char *before = !script.is_module ? " " : script.name - at < 4 ? " -m" : " -m ";
     memmove(at + strlen(before), script.name, strlen(script.name) + 1);
-    memcpy(at, before, strlen(before));
+    while (*before)
+        *at++ = *before++;
 }
 
 static void split_at_spaces(char *line)

@@ -58,8 +58,7 @@ static const char *on_pointers(const struct profile *profile)
 {
     static const char *const reasons[POINTER_OBSTACLES] = {
         [DRIVER_NOT_WATCHED] = "the driver's system calls cannot be watched here",
-        [DRIVER_IMPORTS_TAKEN] = "another library has taken over the driver's system calls, as UCX "
-                                 "does in its reloc mode",
+        [DRIVER_IMPORTS_TAKEN] = "another library hooks its system calls, as UCX's reloc mode does",
         [DRIVER_MEMORY_UNTRACKED] = "the driver has memory that it was not seen to map",
         [DRIVER_UNDER_MPS] = "the GPU is under MPS",
         [REGISTRATION_MAY_BE_UNSEEN] = "the program can call cuMemHostRegister unseen",

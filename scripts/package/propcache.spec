@@ -15,6 +15,8 @@ Prefix: /usr
 %global __os_install_post %{nil}
 %global debug_package %{nil}
 %global _build_id_links none
+# Nothing links the library.
+%global __provides_exclude ^libpropcache
 
 %description
 Preloading libpropcache.so answers repeated CUDA, OpenCL, NVML and CNRT device

@@ -1,7 +1,6 @@
 /* How the fake driver enters the kernel. fake.h lists the ways. */
 #include "driver.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <stdlib.h>
@@ -48,15 +47,14 @@ static void *map_for_another(void *wanted, size_t size)
 static void take_import_of_mmap(void)
 {
     uintptr_t tags[DT_NUM] = {0};
-    Dl_info self;
-    dladdr(take_import_of_mmap, &self);
+    extern char own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
     for (const ElfW(Dyn) *at = _DYNAMIC; at->d_tag; at++)
         if (at->d_tag < DT_NUM)
             tags[at->d_tag] = at->d_un.d_val;
     const ElfW(Rela) *calls = (const void *)tags[DT_JMPREL];
     const ElfW(Sym) *symbols = (const void *)tags[DT_SYMTAB];
     for (size_t i = 0; symbols && i < tags[DT_PLTRELSZ] / sizeof *calls; i++) {
-        char *slot = (char *)self.dli_fbase + calls[i].r_offset;
+        char *slot = own_start + calls[i].r_offset;
         if (strncmp((char *)tags[DT_STRTAB] + symbols[ELF64_R_SYM(calls[i].r_info)].st_name, "mmap",
                     4) != 0)
             continue;

@@ -197,9 +197,10 @@ check_mpi() {
     available "MPI over UCX" ucx_info python3 || return
     mpirun=(mpirun --allow-run-as-root -np 2 --mca opal_cuda_support 1 --mca pml ucx --mca pml_ucx_tls any
         --mca pml_ucx_devices any)
-    run ucx UCX_MEMTYPE_CACHE=n ./propcache verify --format json --output "$logs/ucx.json" -- "${mpirun[@]}" check/mpi &&
+    run ucx ./propcache verify --format json --output "$logs/ucx.json" -- "${mpirun[@]}" check/mpi &&
         expect_transfers ucx && expect_fast_path ucx
-    run ucx.reloc UCX_MEM_MMAP_HOOK_MODE=reloc ./propcache verify -- "${mpirun[@]}" check/mpi && expect_transfers ucx.reloc
+    # With its cache of memory types, this mode of UCX crashes by itself.
+    run ucx.reloc UCX_MEMTYPE_CACHE=n UCX_MEM_MMAP_HOOK_MODE=reloc ./propcache verify -- "${mpirun[@]}" check/mpi && expect_transfers ucx.reloc
 }
 
 check_opencl() {
@@ -290,8 +291,11 @@ check_holder() {
     run holder.lone ./propcache profile -- check/short-static-13 ask &&
         expect_nothing "profile: does not advise holding for a lone probe" "$(grep -- --hold-driver "$logs/holder.lone.err")"
     run holder.doctor ./propcache doctor && expect_text "doctor: the GPU starts cold" "$logs/holder.doctor.out" hold-driver
-    { read -r && ! is_cold holder.beside && pass "propcache hold: $REPLY" || fail "a start beside propcache hold is cold"; } \
-        < <(./propcache hold --for 2s)
+    if { read -r && ! is_cold holder.beside; } < <(./propcache hold --for 2s); then
+        pass "propcache hold: $REPLY"
+    else
+        fail "a start beside propcache hold is cold"
+    fi
     wait $!
     expect_prediction starts cold_starts --hold-driver -- \
         sh -c 'for _ in 1 2 3 4 5 6 7 8; do bench/static-13 only_launch 1; done'

@@ -46,7 +46,7 @@ def survey(*buffers):
     ever_known.update(known)
     # Those that CUDA has known come last, so that no other takes their place in the library.
     for address in sorted(addresses, key=ever_known.__contains__):
-        wrong += type_of(seen, address) != type_of(own, address)
+        wrong += sum(type_of(seen, address) != type_of(own, address) for _ in range(3))
 
 
 def share(queue, done):

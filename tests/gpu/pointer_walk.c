@@ -19,9 +19,9 @@ enum kind { NONE, HEAP, MAPPED, PINNED, DEVICE, MANAGED, POOL, VIRTUAL, KINDS };
 enum { BLOCKS = 6, HISTORY = 256, LARGE = 2 << 20, MOST_THREADS = 16 };
 
 struct block {
-    enum kind kind;
     char *start;
     size_t size;
+    enum kind kind;
     bool is_registered;
 };
 
@@ -57,7 +57,8 @@ struct answer {
     int statuses[4];
 };
 
-static struct answer ask(const struct way *way, char *pointer)
+/* Retaining memory while another thread unmaps it corrupts the real driver's heap. */
+static struct answer ask(const struct way *way, char *pointer, bool is_mine)
 {
     CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_CONTEXT,
                                         CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
@@ -68,7 +69,7 @@ static struct answer ask(const struct way *way, char *pointer)
         way->plural(3, attributes, (void *[]){out, out + 1, out + 2}, (CUdeviceptr)pointer);
     answer.statuses[1] =
         way->singular(out + 3, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (CUdeviceptr)pointer);
-    answer.statuses[2] = way->retain((void *)(out + 4), pointer);
+    answer.statuses[2] = is_mine ? way->retain((void *)(out + 4), pointer) : 1;
     if (answer.statuses[2] == 0)
         MUST(DRIVER(cuMemRelease)(out[4]));
     return answer;
@@ -77,7 +78,7 @@ static struct answer ask(const struct way *way, char *pointer)
 static void compare(char *pointer, bool is_mine)
 {
     unsigned long ended = changes_ended;
-    struct answer given = ask(&seen, pointer), right = ask(&own, pointer);
+    struct answer given = ask(&seen, pointer, is_mine), right = ask(&own, pointer, is_mine);
     if (!is_mine && changes_begun != ended)
         return;
     compared++;
@@ -159,7 +160,7 @@ static void replace(struct block *block, bool only_on_host)
     kind = block->kind > MAPPED && draw(2) ? block->kind : kind;
     size_t size = kind == VIRTUAL || !draw(4) ? LARGE : 64 << 10;
     changes_begun++;
-    *block = (struct block){kind, allocate(kind, size, old), size};
+    *block = (struct block){allocate(kind, size, old), size, kind, false};
     changes_ended++;
     history[noted++ % HISTORY] = block->start;
     history[noted++ % HISTORY] = block->start + size / 2;

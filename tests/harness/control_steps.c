@@ -61,8 +61,8 @@ STEP(unset_variable)
 STEP(move_variable)
 {
     char *old = getenv(step->word);
-    setenv(step->word, old, 1);
-    memset(old, 'x', strlen(old));
+    if (old && setenv(step->word, old, 1) == 0)
+        memset(old, 'x', strlen(old));
 }
 
 STEP(probe)

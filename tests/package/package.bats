@@ -55,6 +55,16 @@ can_have_own_system() {
     contains "$stderr" ask.c:
 }
 
+@test "systemd accepts the installed unit, whose command holds the driver" {
+    need systemd-analyze systemd
+    clone_make install PREFIX="$BATS_TEST_TMPDIR/tree"
+    local unit=$BATS_TEST_TMPDIR/tree/lib/systemd/system/propcache-hold.service
+    plain systemd-analyze verify --man=no "$unit"
+    ((status == 0))
+    plain sh -c "$(sed -n 's/^ExecStart=//p' "$unit") --for 0"
+    contains "$output" 'Holding the driver'
+}
+
 @test "the tarball works wherever it is unpacked, also through a link" {
     tar -xf "$SHIPPED"/propcache-*.tar.gz -C "$BATS_TEST_TMPDIR"
     ln -s "$BATS_TEST_TMPDIR"/propcache-*/bin/propcache "$BATS_TEST_TMPDIR/link"

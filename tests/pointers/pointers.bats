@@ -48,9 +48,11 @@ spared_failures() {
     done
 }
 
-@test "a new address in each message costs one call of the driver" {
+@test "a new address in each message costs no call of its own" {
     same "${ASK[@]}" 'buffer mapped' "$TEACHING" 'repeat 50 move 8; many 2 1 8; retain; one 17; many 2 1 8'
-    spared_all 62
+    spared_all 112
+    same "${ASK[@]}" 'buffer mapped' "$TEACHING" 'repeat 50 move 8; many 2 1 8'
+    reached cuPointerGetAttributes 50 62
 }
 
 @test "a freed address in the driver's mappings fails after the cheap call" {
@@ -193,9 +195,9 @@ only_the_cheap_call() {
 }
 
 @test "bytes that follow the pointer are learned, and those with no simple rule are forwarded" {
-    same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 1" 'buffer heap' 'repeat 25 many 2; move 8; many 2; many 3 4 2; many 3 4'
+    same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 1" 'buffer heap' 'repeat 3 many 3 4 2' 'repeat 25 move 8; many 2; many 2; many 3 4'
     ended_with 'many 3 4 -> 0 1000000'
-    reached cuPointerGetAttributes 26 36
+    reached cuPointerGetAttributes 50 60
     same "${ASK[@]}" "set 0 $UNKNOWN_POINTERS 2" 'buffer heap' 'repeat 50 many 2 11'
     reached cuPointerGetAttributes 50 58
 }
@@ -243,7 +245,7 @@ only_the_cheap_call() {
         "$BATS_TEST_TMPDIR/report"
     contains "$output" 'cuPointerGetAttribute 100 99 true'
     contains "$output" 'cuMemRetainAllocationHandle 100 98 true'
-    contains "$output" 'cuPointerGetAttributes 100 99 true'
+    contains "$output" 'cuPointerGetAttributes 100 98 true'
 }
 
 @test "verify passes right answers, and finds a wrong code and wrong bytes" {
