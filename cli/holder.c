@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -85,8 +86,38 @@ void stop_holder(pid_t holder)
     }
 }
 
+static bool adopts_orphans(void)
+{
+    int is_subreaper = 0;
+    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+    return is_subreaper || getpid() == 1;
+}
+
+/* The holder needs a parent that stays. wait() does not see a child that has no exit signal, and
+ * this one keeps that state by never calling exec. */
+static void start_holder_behind_keeper(void)
+{
+    int watched = open("/proc/self", O_DIRECTORY | O_CLOEXEC);
+    if (watched < 0 || syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L) != 0) {
+        close(watched);
+        return;
+    }
+    setsid();
+    dup2(watched, STDIN_FILENO);
+    close_descriptors_from(STDIN_FILENO + 1);
+    if (fork() == 0)
+        become_holder(STDIN_FILENO);
+    while (is_alive(STDIN_FILENO))
+        usleep(100000);
+    _exit(0);
+}
+
 void start_detached_holder(void)
 {
+    if (adopts_orphans()) {
+        start_holder_behind_keeper();
+        return;
+    }
     /* The program may inherit SIGCHLD blocked, and must not find ours pending. */
     sigset_t pending, child_ended;
     sigpending(&pending);
@@ -97,11 +128,4 @@ void start_detached_holder(void)
         waitpid(between, NULL, 0);
     if (!sigismember(&pending, SIGCHLD))
         sigtimedwait(&child_ended, NULL, &(struct timespec){0});
-}
-
-bool adopts_orphans(void)
-{
-    int is_subreaper = 0;
-    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
-    return getpid() == 1 || is_subreaper;
 }

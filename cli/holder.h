@@ -18,9 +18,6 @@ void stop_holder(pid_t holder);
 /* The same as start_holder, but it is no child of this process. */
 void start_detached_holder(void);
 
-/* Whether this process would become the parent of a detached holder after all. */
-bool adopts_orphans(void);
-
 /* Starts this command again, unless the library is off in it and no run's variables are set. A
  * preloaded library has read its settings already, and could answer in the driver's place. */
 void start_again_uncached(char **argv);

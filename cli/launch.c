@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/proc.h"
 #include "base/text.h"
 #include "holder.h"
 #include "witness.h"
@@ -100,8 +99,7 @@ static void await(pid_t child, struct outcome *outcome)
         outcome->interruption = latest;
 }
 
-/* A command that has nothing more to say keeps no pipe of the program's open. */
-static struct outcome supervise(char **argv, char **environment, bool holds_driver, bool is_silent)
+struct outcome run_program(char **argv, char **environment, bool holds_driver)
 {
     take_signals();
     struct outcome outcome = {.started_ns = clock_ns(CLOCK_REALTIME)};
@@ -109,8 +107,6 @@ static struct outcome supervise(char **argv, char **environment, bool holds_driv
     int64_t started = clock_ns(CLOCK_MONOTONIC);
     pid_t holder = holds_driver ? start_holder() : -1;
     pid_t child = start(argv, environment);
-    if (is_silent)
-        close_inherited_descriptors();
     await(child, &outcome);
     outcome.wall_ns = (double)(clock_ns(CLOCK_MONOTONIC) - started);
     stop_witness();
@@ -118,15 +114,8 @@ static struct outcome supervise(char **argv, char **environment, bool holds_driv
     return outcome;
 }
 
-struct outcome run_program(char **argv, char **environment, bool holds_driver)
-{
-    return supervise(argv, environment, holds_driver, false);
-}
-
 void exec_program(char **argv, bool holds_driver)
 {
-    if (holds_driver && adopts_orphans())
-        exit(pass_on(supervise(argv, environ, true, true).status));
     if (holds_driver)
         start_detached_holder();
     execvp(argv[0], argv);

@@ -11,8 +11,7 @@ struct outcome {
     int interruption; /* a signal that asked for the end meanwhile, or 0 */
 };
 
-/* Replaces this process, or exits with 126 or 127. Where the program would inherit the holder as
- * its child, this process stays as the parent of both, and ends as the program does. */
+/* Replaces this process, or exits with 126 or 127. */
 _Noreturn void exec_program(char **argv, bool holds_driver);
 
 /* Runs the program to its end, passing on the signals that it did not get itself. They stay blocked

@@ -242,7 +242,7 @@ static void use_snapshot(const char *typed)
 /* A shell leaves the ~ of --output=~/file alone. */
 static const char *with_home(const char *path)
 {
-    return *path == '~' ? whole_path((struct span){path, strchr(path, 0)}) : path;
+    return *span_of(path).start == '~' ? whole_path(span_of(path)) : path;
 }
 
 /* Unlike the variable, the option may name a directory that has spaces at its ends. */

@@ -1,5 +1,6 @@
 #include "preload.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -41,9 +42,17 @@ const char *name_this_run(void)
     uint64_t random;
     if (getentropy(&random, sizeof random) != 0)
         fail("cannot get a random name for the run: %s", strerror(errno));
-    const char *id = format(RUN_PREFIX "%016" PRIx64, random);
+    const char *id = format(RUN_PREFIX "%016" PRIx64 "-%" PRId64, random, clock_ns(CLOCK_REALTIME));
     setenv("PROPCACHE_RUN", id, true);
     return intern(id);
+}
+
+int64_t start_of_run(const char *name)
+{
+    const char *time =
+        starts_with(name, RUN_PREFIX) ? strchr(name + strlen(RUN_PREFIX), '-') : NULL;
+    int64_t ns = time ? strtoll(time + 1, NULL, 10) : 0;
+    return ns > 0 ? ns : 0;
 }
 
 void add_to_preloads(void)

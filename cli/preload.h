@@ -18,3 +18,6 @@ const char *name_this_run(void);
 
 /* Whether another propcache started this one, and chose the mode. */
 bool is_inside_a_run(void);
+
+/* When the run of this name began, or 0 if the command did not name it. */
+int64_t start_of_run(const char *name);

@@ -18,7 +18,6 @@ enum { PATIENCE_MS = 200, MILLISECOND = 1000000 };
 
 struct sighting {
     int number;
-    pid_t sender;
     int64_t at_ns;
 };
 
@@ -48,7 +47,7 @@ static _Noreturn void report_signals(const sigset_t *signals, int reports)
     for (siginfo_t info;;) {
         if (sigwaitinfo(signals, &info) < 0)
             continue;
-        struct sighting sighting = {info.si_signo, info.si_pid, clock_ns(CLOCK_MONOTONIC)};
+        struct sighting sighting = {info.si_signo, clock_ns(CLOCK_MONOTONIC)};
         if (write(STDIN_FILENO, &sighting, sizeof sighting) < 0 && errno != EAGAIN)
             _exit(0);
     }
@@ -91,7 +90,7 @@ bool program_got_it_too(const siginfo_t *signal, pid_t program)
     struct sighting *match = &witness->latest[signal->si_signo], next;
     int64_t now_ns = clock_ns(CLOCK_MONOTONIC), patience_ns = (int64_t)PATIENCE_MS * MILLISECOND;
     for (;;) {
-        if (match->at_ns >= now_ns - patience_ns && match->sender == signal->si_pid)
+        if (match->at_ns >= now_ns - patience_ns)
             return true;
         int left_ms = PATIENCE_MS - (int)((clock_ns(CLOCK_MONOTONIC) - now_ns) / MILLISECOND);
         poll(&(struct pollfd){witness->reports, POLLIN}, 1, left_ms > 0 ? left_ms : 0);

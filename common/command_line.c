@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define DIGITS "0123456789"
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static const char *without_directory(const char *path)
@@ -16,7 +17,8 @@ static const char *without_directory(const char *path)
 static bool is_named(const char *program, const char *name)
 {
     const char *file = without_directory(program), *rest = file + strlen(name);
-    return strncmp(file, name, strlen(name)) == 0 && (!*rest || (*rest >= '0' && *rest <= '9'));
+    return strncmp(file, name, strlen(name)) == 0 &&
+           (!*rest || (strchr(DIGITS, *rest) && !rest[strspn(rest, DIGITS ".tdm")]));
 }
 
 static bool is_python(const char *program)
@@ -73,13 +75,24 @@ static struct script python_script(const char *word, const char *end)
     return (struct script){word};
 }
 
-/* A word after an option may be that option's value, and so must look like a script. */
+/* A long option may take the next word, and -c, -e and their like take code. */
+static bool may_take_secret(const char *program, const char *option)
+{
+    const char *file = without_directory(program);
+    bool is_shell = strstr(file, "sh");
+    return option[1] == '-' ? !strchr(option, '=')
+                            : strchr(is_shell ? "c" : "eEp", strchr(option, '\0')[-1]) != NULL;
+}
+
+/* A word after any other option may still be its value, and so must look like a script. */
 static struct script other_script(const char *program, const char *end)
 {
-    const char *first = next_word(program, end), *word = first;
-    while (word && *word == '-')
-        word = next_word(word, end);
-    bool is_certain = word == first || (word && has_script_suffix(word) && !strpbrk(word, " =:"));
+    const char *first = next_word(program, end), *word = first, *option = NULL;
+    for (; word && *word == '-'; word = next_word(word, end))
+        option = word;
+    bool is_certain =
+        word == first || (word && has_script_suffix(word) && !may_take_secret(program, option) &&
+                          !strpbrk(word, " =:;\"'"));
     return (struct script){is_certain ? word : NULL};
 }
 

@@ -19,7 +19,7 @@
 #define RESTORED_PRELOAD "preload"
 #define RESTORED_VARIABLES "variables"
 
-/* Set if the command holds the driver, so that no report on the run advises that. */
+/* Set if the command or MPS holds the driver, so that no report on the run advises that. */
 #define RUN_HAS_HOLDER "PROPCACHE_DRIVER_HELD"
 
 const char *own_program_name(void);

@@ -47,27 +47,16 @@ bool is_alive(int directory)
     return main_thread.size || main_thread.threads > 1;
 }
 
-static void close_descriptors(int lowest, int spared_flags)
+void close_descriptors_from(int lowest)
 {
     DIR *list = opendir("/proc/self/fd");
     for (struct dirent *entry; list && (entry = readdir(list));) {
         int descriptor = (int)strtol(entry->d_name, NULL, 10);
-        if (*entry->d_name != '.' && descriptor >= lowest && descriptor != dirfd(list) &&
-            !(fcntl(descriptor, F_GETFD) & spared_flags))
+        if (*entry->d_name != '.' && descriptor >= lowest && descriptor != dirfd(list))
             close(descriptor);
     }
     if (list)
         closedir(list);
-}
-
-void close_descriptors_from(int lowest)
-{
-    close_descriptors(lowest, 0);
-}
-
-void close_inherited_descriptors(void)
-{
-    close_descriptors(0, FD_CLOEXEC);
 }
 
 static struct layout layout_of_any_thread(int pid)

@@ -21,9 +21,8 @@ struct layout live_layout(int pid);
 /* Of the process whose directory in /proc is open as this descriptor. A zombie is not alive. */
 bool is_alive(int directory);
 
-/* Of this process. The second spares those that an exec would close. */
+/* Of this process. */
 void close_descriptors_from(int lowest);
-void close_inherited_descriptors(void);
 
 enum sight { UNSEEN, ABSENT, PRESENT };
 typedef bool matcher(const char *line, void *context);

@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -46,12 +47,13 @@ static const char *name_devices(void *driver)
 static const char *start_driver(const struct options *options)
 {
     enum { NO_DEVICE = 100 };
-    const char *how_long = options->age_ns < 0
+    const char *how_long = options->age_ns < 0 || options->age_ns == FOREVER
                                ? "until a signal"
                                : format("for %s", duration((double)options->age_ns));
     /* A further client could keep another user's server out. */
     if (mps_daemon_runs())
-        return format("Holding nothing %s: MPS runs here, and its server holds the GPU.", how_long);
+        return format("Holding nothing %s: MPS has its socket here, and its server holds the GPU.",
+                      how_long);
     void *driver = dlopen(CUDA_DRIVER_LIBRARY, RTLD_LAZY);
     if (!driver)
         give_up("cannot hold the driver: no NVIDIA driver is installed: %s", dlerror());
@@ -64,19 +66,22 @@ static const char *start_driver(const struct options *options)
                : format("Holding the driver for %s %s.", name_devices(driver), how_long);
 }
 
+static atomic_bool has_started;
+
 static void *start_and_tell(void *options)
 {
     const char *sentence = start_driver(options);
     struct output output = open_output(options, stdout);
     write_line(&output, PLAIN, sentence);
     fflush(stdout);
+    has_started = true;
     return NULL;
 }
 
 /* The driver starts on a thread of its own, so that this one can end the process if that hangs. */
 int hold_command(const struct options *options)
 {
-    enum { GLANCE_NS = 50000000 };
+    enum { GLANCE_NS = 50000000, LAST_GLANCES = 60 };
     start_again_uncached(options->argv);
     prctl(PR_SET_NAME, "propcache"); /* in place of "exe" */
     sigset_t endings;
@@ -104,6 +109,10 @@ int hold_command(const struct options *options)
     }
     /* However short the time, a machine without a GPU is told so. */
     sigprocmask(SIG_UNBLOCK, &endings, NULL);
-    pthread_join(starter, NULL);
+    for (int glances = 0; !has_started; glances++)
+        if (glances < LAST_GLANCES)
+            usleep(GLANCE_NS / 1000);
+        else
+            give_up("cannot hold the driver: cuInit has not returned");
     _exit(0);
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "common/mps_daemon.h"
 #include "common/run_channel.h"
 #include "directory.h"
 #include "doctor/program.h"
@@ -73,7 +74,7 @@ int run_command(const struct options *options)
 {
     static const enum mode modes[] = {
         [RUN] = MODE_CACHE, [PROFILE] = MODE_PROFILE, [VERIFY] = MODE_VERIFY};
-    if (options->holds_driver)
+    if (options->holds_driver || mps_daemon_runs())
         setenv(RUN_HAS_HOLDER, "1", true);
     unsetenv(RUN_RESTORED); /* from here on, the preload is the user's own */
     if (defers_to_outer_command(options)) {
@@ -94,6 +95,9 @@ int run_command(const struct options *options)
         exec_program(options->operands, options->holds_driver);
     struct output output = open_output(options, stderr);
     const char *directory = choose_record_directory(wanted, reports), *id = name_this_run();
+    /* The library must not make a check's directory again, as in a sandbox that hides it. */
+    if (directory && check_asked_for(options) && strcmp(strrchr(directory, '/'), "/.") != 0)
+        directory = format("%s/.", directory);
     if (directory)
         setenv("PROPCACHE_RECORD", directory, true);
     else

@@ -233,7 +233,7 @@ const struct cause causes[MEASURES] = {
     [RESTARTING] = {"nvml_restarts", on_restarts, "opening NVML again",
                     "use `propcache run --hold-nvml`"},
     [COLD_START] = {"cold_starts", on_cold_starts, "starting the driver on an idle GPU",
-                    "use `propcache run --hold-driver`"},
+                    "use `propcache run --hold-driver`, or `propcache hold`"},
     [STARTING] = {"driver_starts", on_starts, "starting the driver only to ask",
                   "keep the answer, or ask NVML"},
     [NVIDIA_SMI] = {"nvidia_smi", on_nvidia_smi, "running nvidia-smi", "ask NVML in the process"},

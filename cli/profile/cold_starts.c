@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double WARM_START_NS = 12e6;
 static const double COLD_EXIT_NS = 45e6; /* which no intercepted call shows */
@@ -11,9 +12,11 @@ static const double LEAST_LEAD_NS = 40e6;
 
 static int by_driver_start(const void *left, const void *right)
 {
+    int hosts =
+        strcmp((*(struct process *const *)left)->host, (*(struct process *const *)right)->host);
     int64_t a = (*(struct process *const *)left)->driver_began_ns;
     int64_t b = (*(struct process *const *)right)->driver_began_ns;
-    return (a > b) - (a < b);
+    return hosts ?: (a > b) - (a < b);
 }
 
 /* The holder has had `lead_ns` for its own cold start. */
@@ -31,7 +34,9 @@ static size_t settle_busy_period(struct process **sorted, size_t count, int64_t 
     int64_t ready_ns = INT64_MAX, idle_ns = first->driver_began_ns;
     bool was_held = false;
     size_t members = 0;
-    for (; members < count && sorted[members]->driver_began_ns <= idle_ns; members++) {
+    for (; members < count && sorted[members]->host == first->host &&
+           sorted[members]->driver_began_ns <= idle_ns;
+         members++) {
         const struct process *process = sorted[members];
         ready_ns = process->driver_ready_ns < ready_ns ? process->driver_ready_ns : ready_ns;
         idle_ns = process->ended_ns > idle_ns ? process->ended_ns : idle_ns;
@@ -51,9 +56,10 @@ void find_cold_starts(struct process *const *processes, int64_t started_ns)
 {
     size_t all = 0, count = 0;
     int64_t earliest_ns = INT64_MAX;
-    for (; processes[all]; all++)
-        earliest_ns =
-            processes[all]->started_ns < earliest_ns ? processes[all]->started_ns : earliest_ns;
+    for (; processes[all]; all++) {
+        int64_t began_ns = processes[all]->run_started_ns ?: processes[all]->started_ns;
+        earliest_ns = began_ns < earliest_ns ? began_ns : earliest_ns;
+    }
     struct process **sorted = allocate((all + 1) * sizeof(void *));
     for (size_t i = 0; i < all; i++) {
         processes[i]->ns[COLD_START] = 0;

@@ -8,5 +8,6 @@
 enum { COLD_START_NS = 50000000 };
 
 /* Sets COLD_START in each of a run's processes, and takes that out of STARTING. `started_ns` is
- * when the run began, or 0 if it began with the first of them. */
+ * when the run began, or 0 if the records are to tell. */
+enum { HELD_ALL_ALONG = 1 };
 void find_cold_starts(struct process *const *processes, int64_t started_ns);

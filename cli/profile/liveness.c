@@ -48,17 +48,39 @@ static bool note_name(const char *line, void *unused)
     return false;
 }
 
+static struct map hidden_pids;
+
+static bool *is_hidden(int pid)
+{
+    return map_at(&hidden_pids, &pid, sizeof pid, sizeof(bool));
+}
+
+/* Its pid in its own namespace is the last of a line that anyone may read. */
+static void note_hidden(int pid)
+{
+    char line[256];
+    FILE *status = live_layout(pid).size ? open_part(pid, "status") : NULL;
+    while (status && fgets(line, sizeof line, status))
+        if (starts_with(line, "NSpid:\t") && strchr(line + strlen("NSpid:\t"), '\t'))
+            *is_hidden((int)strtol(strrchr(line, '\t'), NULL, 10)) = true;
+    if (status)
+        fclose(status);
+}
+
 /* A container may share the host's name and not its pids, so its record names the wrong process. */
-static bool is_mapped_by_any(const char *name)
+static bool may_be_mapped_by_any(const char *name, int own_pid)
 {
     static bool has_looked;
     DIR *processes = has_looked ? NULL : opendir("/proc");
     has_looked = true;
-    for (const struct dirent *entry; processes && (entry = readdir(processes));)
-        look_at_mappings((int)strtol(entry->d_name, NULL, 10), note_name, NULL);
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        int pid = (int)strtol(entry->d_name, NULL, 10);
+        if (pid && look_at_mappings(pid, note_name, NULL) == UNSEEN)
+            note_hidden(pid);
+    }
     if (processes)
         closedir(processes);
-    return *is_mapped(name);
+    return *is_mapped(name) || *is_hidden(own_pid);
 }
 
 struct pid_space {
@@ -105,7 +127,7 @@ bool has_finished(const struct record *record, const char *path)
         return is_of_earlier_boot(header);
     bool is_gone = kill(header->pid, 0) != 0 && errno == ESRCH;
     return (is_gone || look_at_mappings(header->pid, has_name, basename(path)) == ABSENT) &&
-           !is_mapped_by_any(basename(path));
+           !may_be_mapped_by_any(basename(path), header->pid);
 }
 
 bool is_out_of_sight(const struct record *record)

@@ -1,6 +1,7 @@
 #include "profile/process.h"
 
 #include "base/clock.h"
+#include "preload.h"
 #include "profile/costs.h"
 #include "profile/liveness.h"
 
@@ -38,6 +39,7 @@ struct process describe_process(struct map *accounts, const struct record *recor
         .parent_pid = header->parent_pid,
         .rank = header->rank,
         .started_ns = header->started_ns,
+        .run_started_ns = start_of_run(record->text + header->run),
         .driver_began_ns = header->driver_began_ns,
         .driver_ready_ns = header->driver_ready_ns,
         .lost_preload = header->flags & RECORD_LOST_PRELOAD,

@@ -80,6 +80,7 @@ struct process {
     struct owner owner;
     int pid, parent_pid, rank;
     int64_t started_ns, ended_ns;
+    int64_t run_started_ns;                   /* 0 unless the command started its run */
     int64_t driver_began_ns, driver_ready_ns; /* its start of the driver; 0 if none is known */
     bool had_holder, started_cold;
     bool lost_preload, lost_variables; /* and had them only because of this command */

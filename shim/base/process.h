@@ -10,7 +10,8 @@ enum {
     SLOW_OFF = 1,       /* by the settings, or because a vendor is about to shut down at exit */
     SLOW_OBSERVING = 2, /* a record is wanted, or the mode makes every real call */
     SLOW_UNSTARTED = 4,
-    SLOW_PAUSE = 8, /* counts the threads that are paused, in the bits from here up */
+    SLOW_GAVE_UP = 8, /* with SLOW_OFF: the loader's list stays locked */
+    SLOW_PAUSE = 16,  /* counts the threads that are paused, in the bits from here up */
 };
 extern HIDDEN atomic_uint slow_reasons;
 

@@ -22,6 +22,8 @@ bool miss_admits(enum function function)
     if (unlikely(slow_reasons & ~SLOW_OBSERVING || !load_relaxed(&process_mark.is_set))) {
         report_bad_setting();
         process_set_mark();
+        if (slow_reasons & SLOW_GAVE_UP)
+            profile_note_missed("found the loader locked, and so could compare nothing");
         if (process_may_answer())
             notice_unloads(); /* another thread may be inside dlclose */
         if (!process_may_answer())

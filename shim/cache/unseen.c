@@ -36,8 +36,3 @@ void unseen_from_now_on(enum api api)
 {
     unseen.reasons[api] |= FROM_NOW_ON;
 }
-
-bool unseen_is_for_good(enum api api)
-{
-    return unseen.reasons[api] & FROM_NOW_ON;
-}

@@ -33,7 +33,6 @@ void unseen_earlier(enum api api);
 
 /* The same, for the rest of the process. */
 void unseen_from_now_on(enum api api);
-bool unseen_is_for_good(enum api api);
 
 INLINE bool api_has_sessions(enum api api)
 {

@@ -67,7 +67,7 @@ bool list_lock_await(void)
     for (int64_t deadline = 0; unlikely(!is_available(list_lock));)
         if (is_stuck || !nap_until(deadline = deadline ?: true_now_ns() + PATIENCE)) {
             is_stuck = true;
-            slow_reasons |= SLOW_OFF;
+            slow_reasons |= SLOW_OFF | SLOW_GAVE_UP;
             return false;
         }
     return true;

@@ -58,7 +58,7 @@ static void after_unload(const struct library *library, bool is_gone)
 {
     store_end_library(library->start, library->end, is_gone);
     pointer_rules_end(library->start, library->end);
-    watch_end(library->start, library->end);
+    watch_end(library->start, library->end, is_gone);
     hold_after_unload(library->start, library->end, is_gone);
     if (library->tells_current_device)
         current_device_forget();

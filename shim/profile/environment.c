@@ -87,7 +87,9 @@ static void find_missing(char *const *given, struct lack *lack)
         profile_note_missed("started a program where the library cannot be read");
         return;
     }
-    lack->of_preload = !strstr(value_in(given, "LD_PRELOAD") ?: "", "libpropcache");
+    lack->of_preload =
+        !strstr(value_in(given, "LD_PRELOAD") ?: "", "libpropcache") ||
+        !strstr(value_in(given, "LD_LIBRARY_PATH") ?: "", lists[SEARCH_PATH].item ?: "");
     for (char **variable = own; *variable; variable++)
         if (!value_in(given, *variable) && !has_name(*variable, RUN_RESTORED) &&
             (lack->of_preload || !expected || is_essential(*variable)))

@@ -46,6 +46,22 @@ static bool take(const char **text, const char *value, size_t length, char endin
     return true;
 }
 
+/* The shell of system() has only what the program left of the settings. */
+static void take_missing_settings(void)
+{
+    const char *mode = strchr(expected, ' '), *directory = mode ? strchr(mode + 1, ' ') : NULL;
+    if (!directory)
+        return;
+    char word[16];
+    snprintf(word, sizeof word, "%.*s", (int)(directory - mode), mode);
+    if (!getenv("PROPCACHE_RUN"))
+        snprintf(run_name, sizeof run_name, "%.*s", (int)(mode - expected), expected);
+    if (!getenv("PROPCACHE_MODE"))
+        settings_set(&settings, "PROPCACHE_MODE", word);
+    if (!getenv("PROPCACHE_RECORD"))
+        settings_set(&settings, "PROPCACHE_RECORD", directory);
+}
+
 /* A process that does not record as the command asked cannot be counted on to reach the slow path,
  * and so it tells at once, whether it will ask anything or not. */
 static void check_settings(void)
@@ -87,6 +103,7 @@ void profile_note_run(bool settings_are_good)
     run_flags = *first_variable(RUN_HAS_HOLDER "\0") ? RECORD_HAD_HOLDER : 0;
     snprintf(expected, sizeof expected, "%s", value);
     if (*value && settings_are_good) {
+        take_missing_settings();
         check_settings();
         join_run();
     }

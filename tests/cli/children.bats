@@ -67,8 +67,18 @@ WRONG=(count change-count count)
 
 @test "the library is passed on from a directory with a space in its name" {
     mkdir 'a b' && cp "$PROPCACHE" "$LIBRARY" 'a b'
-    plain 'a b/propcache' verify -- env -i "$STATIC" "${WRONG[@]}"
-    ((status == 1))
+    for loss in -i LD_LIBRARY_PATH=/usr/lib; do
+        plain 'a b/propcache' verify -- env "$loss" "$STATIC" "${WRONG[@]}"
+        ((status == 1))
+    done
+}
+
+@test "a shell that system starts without one of the variables fails no check" {
+    need python3 python3
+    for variable in PROPCACHE_{MODE,RECORD,RUN}; do
+        propcache verify -- python3 -c "import os; del os.environ['$variable']; os.system('date')"
+        ((status == 0))
+    done
 }
 
 @test "Python's children are verified" {
@@ -104,4 +114,19 @@ WRONG=(count change-count count)
     done
     propcache verify --record records -- sh -c 'rm -f records/*.propcache; $0 count' "$STATIC"
     ((status == 0)) # those were an earlier run's
+}
+
+@test "nor if it moves a directory above them, or a sandbox hides that" {
+    propcache verify --record work/kept -- sh -c '$0 count; mv work old; mkdir -p work/kept; $0 count' "$STATIC"
+    ((status == 125))
+    need bwrap bubblewrap
+    bwrap --dev-bind / / true || skip "may not make a sandbox here"
+    propcache verify --record work/kept -- sh -c '$0 count; bwrap --dev-bind / / --tmpfs $PWD/work $0 count' "$STATIC"
+    ((status == 125))
+}
+
+@test "more renames than inotify's queue holds fail no check" {
+    propcache verify -- perl -e 'chdir $ENV{PROPCACHE_RECORD}; open F, ">a";
+        for (1..12000) { rename "a", "b"; rename "b", "a"; select undef, undef, undef, 0.02 unless $_ % 1000 }'
+    ((status == 0))
 }

@@ -78,13 +78,11 @@ driver_that() {
     "${container[@]}" true || skip "may not make a namespace here"
     plain "${container[@]}" sh -c "($AWAIT) && exec perl -e 'exit(wait() == -1 ? 7 : 1)'"
     ((status == 7))
-    serve "${container[@]}" bash -c 'trap "exit 5" TERM; (sleep 0 &); echo ready; while :; do sleep 0.05; done'
-    local init
-    init=$(pgrep --parent "$background")
-    eventually test -z "$(pgrep --parent "$init" --runstates Z)"
-    kill "$init" && finish
+    plain "${container[@]}" perl -e 'system("(sleep 0.3; touch finished) &"); 1 while wait != -1; exit $$'
+    [[ $status == 1 && -e finished ]]
+    plain "${container[@]}" bash -c "$AWAIT; trap 'exit 5' TERM; kill 1; sleep 1"
     ((status == 5))
-    is_soon_idle
+is_soon_idle
 }
 
 @test "nor has the program of a subreaper" {
@@ -220,4 +218,29 @@ WORKS=(totals function=cuCtxCreate_v4 flags=4 count=1)
     holds '.driver_start | .cold == false and .saved_ns == 0'
     FAKE_DEVICES=0 json doctor
     holds '.driver_start == null'
+}
+
+@test "a later report finds the cold starts that profile did, on each host, and without the command" {
+    propcache profile --record records -- sh -c 'sleep 0.2; FAKE_LATENCY=1 $0 count' "$STATIC"
+    json report records
+    holds '.findings[0].kind == "cold_starts"'
+    rm -f records/*
+    for host in a b; do
+        forge "$host" "host=$host" run=job driver_began_ns=1e9 driver_ready_ns=1.1e9 seen_ns=2e9 \
+            totals function=cuInit flags=4 count=1 time_ns=1e8
+    done
+    json report --by host records
+    holds '[.groups[].finding.kind] == ["cold_starts", "cold_starts"]'
+    rm -f records/*
+    preloaded FAKE_LATENCY=1 PROPCACHE_RECORD=records "$STATIC" count
+    json report --by program records
+    holds '.groups[0].finding | .kind == "cold_starts" and (.advice | contains("propcache hold"))'
+}
+
+@test "hold --for ends even if the driver hangs, and profile advises no holding under MPS" {
+    mkdir pipes && touch pipes/control
+    CUDA_MPS_PIPE_DIRECTORY=pipes propcache profile -- sh -c 'sleep 0.2; FAKE_LATENCY=1 $0 count' "$STATIC"
+    lacks "$stderr" --hold-driver
+    driver_that 'pause()'
+    refuses 'cuInit has not returned' hold --for 0
 }

@@ -60,6 +60,15 @@ load helpers
     [[ $(ls records) == namesake.propcache ]]
 }
 
+@test "so it does if it may not look into that process" {
+    ((EUID == 0)) && unshare --pid --fork true || skip "needs root, for a pid namespace"
+    map_records && chmod 777 "$mapped"
+    serve unshare --pid --fork --kill-child sh -c 'echo 3999999 >/proc/sys/kernel/ns_last_pid || echo 29999 >/proc/sys/kernel/ns_last_pid
+        "$@"; :' sh "$PROPCACHE" run --record records -- "$SHARED" properties setuid serve
+    without_privilege "$PROPCACHE" prune --older-than 0 records/
+    contains "$output" 'Kept 1 old record whose process still runs'
+}
+
 @test "a record over 64 MB is refused unread, and the others are reported and pruned" {
     slow 1
     forge good "${SLOW[@]}"

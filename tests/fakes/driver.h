@@ -12,6 +12,7 @@
 struct context *fake_current_context(void);
 
 void start_system_calls(void);
+void before_reserving(void);
 void tell_kernel(void);
 void *map_memory(void *wanted, size_t size, bool is_for_device);
 #pragma GCC visibility pop

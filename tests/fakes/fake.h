@@ -7,8 +7,10 @@
  *   FAKE_LATENCY=1   calls take as long as on an H100, and the clocks are read one at a time
  *   FAKE_GPU=FILE    processes share a GPU: each that has called cuInit has a shared flock on FILE.
  *                    With FAKE_LATENCY the first starts cold, and the last is slow to exit
- *   FAKE_SYSTEM_CALLS=WAY  how the driver enters the kernel, if not by its imports of ioctl and
- * mmap: syscall; mremap; hidden, as on WSL2; hidden-for-devices; or taken by another
+ *   FAKE_SYSTEM_CALLS=WAY
+ *                    how the driver enters the kernel, if not by its imports of ioctl and mmap:
+ *                    syscall; mremap; hidden, as on WSL2; hidden-for-devices; taken, where another
+ *                    library has its mmap; taken-later, and its ioctl, from cuMemAddressReserve on
  *   FAKE_CALLS=FILE  at exit, a line "FUNCTION COUNT" is appended for each function called
  */
 #pragma once

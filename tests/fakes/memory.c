@@ -124,6 +124,7 @@ int cuMemFreeAsync(void *memory, void *stream)
 int cuMemAddressReserve(void **out, size_t size, size_t alignment, void *wanted, uint64_t flags)
 {
     ENTER(out && !alignment && !flags);
+    before_reserving();
     return reserve(out, size, wanted, true);
 }
 

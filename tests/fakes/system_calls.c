@@ -44,7 +44,7 @@ static void *map_for_another(void *wanted, size_t size)
 }
 
 /* As UCX does in its reloc mode. */
-static void take_import_of_mmap(void)
+static void take_import(const char *name, void *own)
 {
     uintptr_t tags[DT_NUM] = {0};
     extern char own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
@@ -55,11 +55,11 @@ static void take_import_of_mmap(void)
     const ElfW(Sym) *symbols = (const void *)tags[DT_SYMTAB];
     for (size_t i = 0; symbols && i < tags[DT_PLTRELSZ] / sizeof *calls; i++) {
         char *slot = own_start + calls[i].r_offset;
-        if (strncmp((char *)tags[DT_STRTAB] + symbols[ELF64_R_SYM(calls[i].r_info)].st_name, "mmap",
-                    4) != 0)
+        if (strncmp((char *)tags[DT_STRTAB] + symbols[ELF64_R_SYM(calls[i].r_info)].st_name, name,
+                    strlen(name)) != 0)
             continue;
         mprotect((void *)((uintptr_t)slot & -(uintptr_t)getpagesize()), 1, ACCESS);
-        *(void **)slot = map_for_another;
+        *(void **)slot = own;
     }
 }
 
@@ -68,5 +68,18 @@ void start_system_calls(void)
     map_memory(NULL, 1 << 20, false);
     tell_kernel();
     if (way_is("taken"))
-        take_import_of_mmap();
+        take_import("mmap", map_for_another);
+}
+
+static int tell_nobody(void)
+{
+    return 0;
+}
+
+void before_reserving(void)
+{
+    if (!way_is("taken-later"))
+        return;
+    take_import("mmap", map_for_another);
+    take_import("ioctl", tell_nobody);
 }

@@ -197,9 +197,9 @@ check_mpi() {
     available "MPI over UCX" ucx_info python3 || return
     mpirun=(mpirun --allow-run-as-root -np 2 --mca opal_cuda_support 1 --mca pml ucx --mca pml_ucx_tls any
         --mca pml_ucx_devices any)
-    run ucx ./propcache verify --format json --output "$logs/ucx.json" -- "${mpirun[@]}" check/mpi &&
+    # With its cache of memory types, UCX crashes on these buffers even without the library.
+    run ucx UCX_MEMTYPE_CACHE=n ./propcache verify --format json --output "$logs/ucx.json" -- "${mpirun[@]}" check/mpi &&
         expect_transfers ucx && expect_fast_path ucx
-    # With its cache of memory types, this mode of UCX crashes by itself.
     run ucx.reloc UCX_MEMTYPE_CACHE=n UCX_MEM_MMAP_HOOK_MODE=reloc ./propcache verify -- "${mpirun[@]}" check/mpi && expect_transfers ucx.reloc
 }
 

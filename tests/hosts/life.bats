@@ -173,3 +173,8 @@ HANDLERS=('before_fork query' 'in_parent query' 'in_child query')
         stall 'background init' await_stall "load $MODULES/pointers.so" unload unstall join
     ((status == 0))
 }
+
+@test "verify does not pass a child that found the loader locked" {
+    plain "$PROPCACHE" verify -- host-12 query "${WALK[@]}" "fork probe cuInit; query" "${END_WALK[@]}"
+    ((status == 125))
+}

@@ -11,6 +11,7 @@ $(call ask_way,pointers,pointers/pointer,libcuda.so.1)
 $(POINTERS_DIR)/lib%.so: tests/pointers/%.c $(FAKES)/libcuda.so.1
 	mkdir -p $(@D) && $(COMPILE) -fPIC -shared -o $@ $^ $(WITH_FAKES)
 
-TEST_NEEDS += $(POINTERS_DIR)/asks_in_free
-$(POINTERS_DIR)/asks_in_free: tests/pointers/asks_in_free.c $(FAKES)/libcuda.so.1
+POINTERS_PROGRAMS := $(addprefix $(POINTERS_DIR)/,asks_in_free learning_race)
+TEST_NEEDS += $(POINTERS_PROGRAMS)
+$(POINTERS_PROGRAMS): $(POINTERS_DIR)/%: tests/pointers/%.c $(FAKES)/libcuda.so.1
 	mkdir -p $(@D) && $(COMPILE) -o $@ $^ $(WITH_FAKES)

@@ -78,6 +78,11 @@ STEP(leave_context)
     must(cuCtxSetCurrent(NULL));
 }
 
+STEP(fail_to_load)
+{
+    must(dlopen(step->word, RTLD_NOW) != NULL);
+}
+
 STEP(move)
 {
     buffer += step->n[0];

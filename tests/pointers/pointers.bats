@@ -100,6 +100,31 @@ only_the_cheap_call() {
     reached cuPointerGetAttribute 1 4
 }
 
+@test "an address comes back known, even if another library has just taken all of the driver's imports" {
+    same FAKE_SYSTEM_CALLS=taken-later "${ASK[@]}" 'buffer mapped' "$TEACHING" replace classify
+    ended_with 'many 2 1 8 -> 0 2'
+}
+
+@test "a load that fails leaves the watch alone" {
+    cd "$BATS_TEST_TMPDIR"
+    for name in a b c d e f; do
+        cc -shared -fPIC -o "lib$name.so" -x c - <<<'extern int absent; int *p = &absent;'
+    done
+    cc -shared -o broken.so -x c /dev/null -x none -Wl,--no-as-needed "$PWD"/lib?.so
+    same "${ASK[@]}" 'buffer heap' "$TEACHING" 'fail_to_load ./broken.so' 'probe cuInit' "$REPEATED"
+    reached cuPointerGetAttributes 1 30
+}
+
+@test "a remembered address is answered also where the memory's type is not asked for" {
+    same "${ASK[@]}" 'buffer heap' 'one 2' 'repeat 50 many 1 8'
+    reached cuPointerGetAttributes 1 9
+}
+
+@test "an address that becomes known while a rule is learned from it spoils no rule" {
+    preloaded "$HERE/learning_race"
+    [[ $output == '0 0 0' ]]
+}
+
 @test "outputs that overlap do not make a known buffer unknown" {
     same "${ASK[@]}" 'buffer heap' "$TEACHING" 'register linked' 'repeat 3 overlapping' classify
     ended_with 'many 2 1 8 -> 0 1'

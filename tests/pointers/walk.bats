@@ -27,6 +27,11 @@ needs() {
     done
 }
 
+@test "verify does not take another thread's registration for a wrong answer" {
+    plain "$PROPCACHE" verify -- "$WALK" 1 2 1000
+    ((status == 0))
+}
+
 @test "it needs each ioctl to end what is remembered" {
     needs ioctl
 }
