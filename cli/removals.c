@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct {
@@ -38,6 +39,22 @@ static void *read_events(void *unused)
     return unused;
 }
 
+/* Signals are for the thread that passes them on. And glibc takes one for itself as the first
+ * thread starts, whose disposition the program must inherit as it was. */
+static bool start_reader(void)
+{
+    enum { GLIBC_SETXID = 33 };
+    unsigned long action[4];
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    syscall(SYS_rt_sigaction, GLIBC_SETXID, NULL, action, _NSIG / 8);
+    bool has_started = pthread_create(&removals.reader, NULL, read_events, NULL) == 0;
+    syscall(SYS_rt_sigaction, GLIBC_SETXID, action, NULL, _NSIG / 8);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return has_started;
+}
+
 void watch_removals(const char *directory)
 {
     removals.directory = directory;
@@ -45,12 +62,7 @@ void watch_removals(const char *directory)
     removals.events = inotify_init1(IN_CLOEXEC);
     removals.watch = inotify_add_watch(removals.events, directory, IN_DELETE | IN_MOVED_FROM);
     removals.names = open_memstream(&removals.text, &removals.size);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* they are for the thread that passes them on */
-    removals.is_reading = removals.watch >= 0 && removals.names &&
-                          pthread_create(&removals.reader, NULL, read_events, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    removals.is_reading = removals.watch >= 0 && removals.names && start_reader();
 }
 
 const char *find_removal(struct map *earlier, bool is_check)

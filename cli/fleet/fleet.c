@@ -129,7 +129,7 @@ static void settle_cold_starts(struct member *members)
     for (struct member *member = members; member; member = member->next)
         processes[--count] = &member->process;
     /* Where no command starts the processes, the remedy is a holder for the whole machine. */
-    find_cold_starts(processes, members->process.run_started_ns ? 0 : HELD_ALL_ALONG);
+    find_cold_starts(processes, members && members->process.run_started_ns ? 0 : HELD_ALL_ALONG);
 }
 
 static void add_run(struct fleet *fleet, struct member *members)

@@ -52,12 +52,12 @@ static void take_missing_settings(void)
     const char *mode = strchr(expected, ' '), *directory = mode ? strchr(mode + 1, ' ') : NULL;
     if (!directory)
         return;
-    char word[16];
-    snprintf(word, sizeof word, "%.*s", (int)(directory - mode), mode);
+    char name[16];
+    snprintf(name, sizeof name, "%.*s", (int)(directory - mode), mode);
     if (!getenv("PROPCACHE_RUN"))
         snprintf(run_name, sizeof run_name, "%.*s", (int)(mode - expected), expected);
     if (!getenv("PROPCACHE_MODE"))
-        settings_set(&settings, "PROPCACHE_MODE", word);
+        settings_set(&settings, "PROPCACHE_MODE", name);
     if (!getenv("PROPCACHE_RECORD"))
         settings_set(&settings, "PROPCACHE_RECORD", directory);
 }

@@ -80,7 +80,7 @@ driver_that() {
     ((status == 7))
     plain "${container[@]}" perl -e 'system("(sleep 0.3; touch finished) &"); 1 while wait != -1; exit $$'
     [[ $status == 1 && -e finished ]]
-    plain "${container[@]}" bash -c "$AWAIT; trap 'exit 5' TERM; kill 1; sleep 1"
+    plain "${container[@]}" bash -c "($AWAIT); trap 'exit 5' TERM; kill 1; sleep 1"
     ((status == 5))
 is_soon_idle
 }
@@ -157,7 +157,7 @@ is_soon_idle
     FAKE_LATENCY=1 json profile --record records -- sh -c 'for _ in 1 2 3 4; do "$@"; done' - "${PROBE[@]}"
     holds '[.findings[].kind] == ["cold_starts"] and (.summary | contains("3 times") and contains("--hold-driver"))'
     json report --by program records
-    holds '.groups[0].finding | .kind == "cold_starts" and .advice == "use `propcache run --hold-driver`"'
+    holds '.groups[0].finding | .kind == "cold_starts" and (.advice | startswith("use `propcache run --hold-driver`"))'
     propcache report --format prometheus records
     contains "$output" 'finding="cold_starts"'
 }

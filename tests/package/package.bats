@@ -57,7 +57,7 @@ can_have_own_system() {
 
 @test "systemd accepts the installed unit, whose command holds the driver" {
     need systemd-analyze systemd
-    clone_make install PREFIX="$BATS_TEST_TMPDIR/tree"
+    pack install PREFIX="$BATS_TEST_TMPDIR/tree"
     local unit=$BATS_TEST_TMPDIR/tree/lib/systemd/system/propcache-hold.service
     plain systemd-analyze verify --man=no "$unit"
     ((status == 0))
