@@ -7,16 +7,10 @@
 #define DIGITS "0123456789"
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-static const char *without_directory(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* With any version, as in python3.13t. */
 static bool is_named(const char *program, const char *name)
 {
-    const char *file = without_directory(program), *rest = file + strlen(name);
+    const char *file = basename(program), *rest = file + strlen(name);
     return strncmp(file, name, strlen(name)) == 0 &&
            (!*rest || (strchr(DIGITS, *rest) && !rest[strspn(rest, DIGITS ".tdm")]));
 }
@@ -78,7 +72,7 @@ static struct script python_script(const char *word, const char *end)
 /* A long option may take the next word, and -c, -e and their like take code. */
 static bool may_take_secret(const char *program, const char *option)
 {
-    const char *file = without_directory(program);
+    const char *file = basename(program);
     bool is_shell = strstr(file, "sh");
     return option[1] == '-' ? !strchr(option, '=')
                             : strchr(is_shell ? "c" : "eEp", strchr(option, '\0')[-1]) != NULL;

@@ -194,7 +194,8 @@ static const struct finding *find_example(struct tracer *tracer, const struct gr
         return NULL;
     struct profile profile = {.tracer = *tracer};
     profile_add(&profile, record, path);
-    profile.started_ns = 1; /* the run began earlier, and a holder would have been ready */
+    /* The run began earlier, and a holder would have been ready. */
+    profile.started_ns = HELD_ALL_ALONG;
     profile_finish(&profile, 0);
     *tracer = profile.tracer;
     const struct finding *finding = find_findings(&profile);

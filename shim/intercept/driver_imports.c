@@ -7,18 +7,13 @@
 #include "redirect.h"
 #include "vendors/driver_watch.h"
 
-/* NULL unless it is certain what the loader will choose. */
-static void *lazy_target(const struct import *import)
-{
-    struct definitions definitions = definitions_of(import->name, import->version);
-    bool is_certain = definitions.count == 1 || finds_first(import->object, &definitions) ||
-                      (definitions.count && !may_bind_deeply);
-    return is_certain ? object_symbol(&definitions.first, import->name, import->version) : NULL;
-}
-
 static bool watch_import(const struct import *import, void *unused)
 {
-    void *real = import->form == IMPORT_LAZY ? lazy_target(import) : import->value;
+    void *real = import->value;
+    if (import->form == IMPORT_LAZY) {
+        struct definitions definitions = definitions_of(import->name, import->version);
+        real = lazy_other_target(NO_KIND, import, &definitions);
+    }
     void *stand_in = watch_stand_in(import->name, import->slot, real);
     if (stand_in &&
         (import_was_copied(import) || !patch_slot(import->object, import->slot, stand_in)))

@@ -92,11 +92,11 @@ static void *lazy_row_target(const struct import *import, const struct definitio
     return !can_ask || libc_finds_next(import->name, import->version, first) ? first : NULL;
 }
 
-/* For the loader's functions and the guarded ones. A thunk jumps to those, and so cannot patch the
- * slot again after a first call. Nearly all are libc's, and then only a deep binding could pass
- * over the first definition. */
-static void *lazy_other_target(unsigned kind, const struct import *import,
-                               const struct definitions *definitions)
+/* For the loader's functions, and the guarded and watched ones. A thunk jumps to those, and so
+ * cannot patch the slot again after a first call. Nearly all are libc's, and then only a deep
+ * binding could pass over the first definition. */
+void *lazy_other_target(unsigned kind, const struct import *import,
+                        const struct definitions *definitions)
 {
     bool is_certain = definitions->count == 1 || finds_first(import->object, definitions) ||
                       (kind != KIND_GUARD + GUARD_DRIVER && !may_bind_deeply);

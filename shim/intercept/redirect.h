@@ -33,3 +33,7 @@ extern HIDDEN atomic_bool may_bind_deeply;
  * Then that lies in an initial object, so no lookup has to keep it loaded. */
 struct definitions;
 bool finds_first(const struct object *object, const struct definitions *definitions);
+
+/* What the loader will bind a lazy import to that is no row; NULL unless that is certain. */
+void *lazy_other_target(unsigned kind, const struct import *import,
+                        const struct definitions *definitions);

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "common/mps_daemon.h"
+#include "common/names.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -21,11 +22,6 @@ bool fingerprint_prepare(void)
     size_t size = strlen(path) + 1;
     library_path = memory_take(size);
     return library_path && memcpy(library_path, path, size);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static uint64_t mix_bytes(uint64_t hash, const char *bytes, size_t size)
@@ -57,8 +53,8 @@ static uint64_t fingerprint_of_contents(int directory, const char *path)
 
 bool fingerprint_has_variable(const char *text)
 {
-    return starts_with(text, "CUDA_") || starts_with(text, "__CUDA_") ||
-           starts_with(text, "NVIDIA_");
+    return name_starts_with(text, "CUDA_") || name_starts_with(text, "__CUDA_") ||
+           name_starts_with(text, "NVIDIA_");
 }
 
 static uint64_t fingerprint_of_variables(void)
@@ -84,7 +80,7 @@ static uint64_t fingerprint_of_preloads(void)
 
 static void add_node(int directory, const char *name, void *sum)
 {
-    if (!starts_with(name, "nvidia") && strcmp(name, "dxg") != 0)
+    if (!name_starts_with(name, "nvidia") && strcmp(name, "dxg") != 0)
         return;
     struct stat node = status_at(directory, name, 0);
     uint64_t hash = mix(mix_text(1, name), node.st_rdev);
@@ -96,7 +92,7 @@ static void add_node(int directory, const char *name, void *sum)
 static void add_instances(int directory, const char *name, void *sum)
 {
     uint64_t hash = mix_text(1, name);
-    if (starts_with(name, "gi") || starts_with(name, "ci")) {
+    if (name_starts_with(name, "gi") || name_starts_with(name, "ci")) {
         struct stat instance = status_at(directory, name, 0);
         hash = mix(mix(hash, instance.st_ctim.tv_sec), instance.st_ctim.tv_nsec);
     }
