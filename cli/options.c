@@ -59,12 +59,13 @@ static const struct {
     [HOLD] = {"hold", BIT(FOR) | BIT(BESIDE)},
 };
 
-static const char *const formats[] = {"table", "json", "csv", "folded", "prometheus"};
+static const char *const formats[] = {"table", "json", "csv", "folded", "trace", "prometheus"};
 const char *const dimension_names[] = {"job", "user", "program", "host"};
 
 /* In the order of `enum key`. */
 static const struct argp_option option_table[] = {
-    {"format", FORMAT, "FORMAT", 0, "table (the default), json, csv, folded or prometheus", 0},
+    {"format", FORMAT, "FORMAT", 0, "table (the default), json, csv, folded, trace or prometheus",
+     0},
     {"output", OUTPUT, "FILE", 0, "write the report to FILE; - is stdout", 0},
     {"top", TOP, "N", 0, "show N rows of each table", 0},
     {"chains", CHAINS, NULL, 0, "show each site's whole chains of callers", 0},
@@ -147,7 +148,7 @@ static enum format parse_format(const char *value)
     for (size_t i = 0; i < COUNT(formats); i++)
         if (strcasecmp(value, formats[i]) == 0)
             return i;
-    reject(FORMAT, "table, json, csv, folded or prometheus", value);
+    reject(FORMAT, "table, json, csv, folded, trace or prometheus", value);
 }
 
 /* A bare 0.02 could be meant as 2% or as 0.02%, so the sign is required. */
@@ -330,18 +331,20 @@ static void check(const struct parser *parser)
             fail("--%s does not apply to %s", option->name, name);
     if (options->format == FOLDED && !(commands[options->command].options & BIT(CHAINS)))
         fail("%s has no stacks to fold; use table, json or csv", name);
+    if (options->format == TRACE && !(commands[options->command].options & BIT(CHAINS)))
+        fail("%s has no timeline; use table, json or csv", name);
     bool sums = options->by[0] != DIMENSIONS;
     if (options->format == PROMETHEUS && options->command != REPORT)
         fail("prometheus is a format of report alone; %s takes table, json or csv", name);
-    if (sums && (needs_whole_stacks(options) || options->run > 0))
+    if (sums && (needs_whole_stacks(options) || options->format == TRACE || options->run > 0))
         fail("--by and prometheus give sums over all runs, and %s is for one run",
              options->run > 0  ? "--run"
              : options->chains ? "--chains"
-                               : "folded");
+                               : formats[options->format]);
     if (options->top && options->format != TABLE)
         fail("--top is for tables; %s has every row", formats[options->format]);
-    if (options->chains && options->format == CSV)
-        fail("csv has no place for --chains; use table, json or folded");
+    if (options->chains && (options->format == CSV || options->format == TRACE))
+        fail("%s has no place for --chains; use table, json or folded", formats[options->format]);
     if (!options->operands[0] && options->command == REPORT)
         fail("report needs a directory of records: propcache report DIR");
     if (options->command == PRUNE && (!options->operands[0] || options->age_ns < 0))

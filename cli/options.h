@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum command { RUN, PROFILE, VERIFY, COMPARE, REPORT, PRUNE, DOCTOR, SNAPSHOT, HOLD };
-enum format { TABLE, JSON, CSV, FOLDED, PROMETHEUS };
+enum format { TABLE, JSON, CSV, FOLDED, TRACE, PROMETHEUS };
 enum dimension { BY_JOB, BY_USER, BY_PROGRAM, BY_HOST, DIMENSIONS };
 enum { LATEST_RUN = 0, ALL_RUNS = -1 };
 

@@ -5,10 +5,11 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* From the least likely to be the user's. */
+/* From the frame that says least to the one that says most. */
 enum python_owner {
-    PYTHON_LIBRARY, /* an installed package, or the standard library */
-    PYTHON_UNNAMED, /* <string>: `python -c`, but also what a library generates */
+    PYTHON_NO_FILE,    /* <string>: what a library generates, or starts a child with */
+    PYTHON_GO_BETWEEN, /* the standard library, and bindings that only pass a call on */
+    PYTHON_PACKAGE,
     PYTHON_USER,
 };
 
@@ -21,9 +22,13 @@ static inline bool is_under_versioned(const char *file, const char *prefix)
 
 static inline enum python_owner python_owner_of(const char *file)
 {
-    if (!*file || strstr(file, "/site-packages/") || strstr(file, "/dist-packages/") ||
-        is_under_versioned(file, "/lib/python3") || is_under_versioned(file, "/lib64/python3") ||
-        strncmp(file, "<frozen ", strlen("<frozen ")) == 0)
-        return PYTHON_LIBRARY;
-    return *file == '<' ? PYTHON_UNNAMED : PYTHON_USER;
+    if (*file == '<' && (strcmp(file, "<stdin>") == 0 || strstr(file, "python-input-")))
+        return PYTHON_USER; /* typed at a prompt */
+    if (!*file || *file == '<')
+        return PYTHON_NO_FILE;
+    if (strstr(file, "/site-packages/") || strstr(file, "/dist-packages/"))
+        return strstr(file, "/pynvml") ? PYTHON_GO_BETWEEN : PYTHON_PACKAGE;
+    return is_under_versioned(file, "/lib/python3") || is_under_versioned(file, "/lib64/python3")
+               ? PYTHON_GO_BETWEEN
+               : PYTHON_USER;
 }

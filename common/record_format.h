@@ -46,6 +46,9 @@ enum record_flags {
     RECORD_LOST_PRELOAD = 32,   /* it or an ancestor was started without, and was given it back */
     RECORD_LOST_VARIABLES = 64, /* the same for the settings alone */
     RECORD_MISSED_CALLS = 128,  /* some calls, or a child's, could not be intercepted */
+    /* These two are set at first, and once cleared stay so. */
+    RECORD_HAS_NO_WORK = 256,  /* it has allocated no memory of a GPU, and launched no kernel */
+    RECORD_ONLY_QUERIES = 512, /* apart from its queries, nothing would have ended a snapshot */
 };
 
 /* Why questions about host buffers had to go to the driver. */
@@ -94,6 +97,14 @@ struct record_header {
     uint64_t boot; /* with the next, where `pid` has its meaning: see pid_space.h */
     uint32_t pid_namespace;
     uint32_t pointer_obstacle; /* an enum pointer_obstacle */
+
+    /* In the sessions that `nvml_restart_ns` is of: each getter's first call, if that was slow. */
+    uint64_t nvml_first_calls_ns;
+
+    record_text started_at;    /* of nvidia-smi: the stack that started it, as in stack_text.h */
+    record_text late_start_by; /* the call for which a snapshot had to start the driver */
+    int32_t late_start_stack;
+    uint32_t reserved;
 };
 
 /* Entries of one kind are numbered from 0 in the order of the file, and name each other so. */
@@ -105,6 +116,7 @@ enum record_entry_kind {
     ENTRY_STACK,
     ENTRY_MODULE,
     ENTRY_MISMATCH,
+    ENTRY_CALL,
     ENTRY_KINDS
 };
 
@@ -184,6 +196,14 @@ struct record_mismatch {
     uint32_t offset, size; /* of the excerpts within the answer */
     uint32_t reserved;
     uint8_t cached[RECORD_EXCERPT], real[RECORD_EXCERPT];
+};
+
+/* One slow call, for a timeline. Its time includes that of the calls inside it. */
+struct record_call {
+    uint32_t totals;
+    int32_t stack;
+    int64_t began_ns; /* since 1970 */
+    int64_t time_ns;
 };
 
 _Static_assert(sizeof(struct record_header) % 8 == 0, "entries are aligned");

@@ -22,6 +22,9 @@
 /* Set if the command or MPS holds the driver, so that no report on the run advises that. */
 #define RUN_HAS_HOLDER "PROPCACHE_DRIVER_HELD"
 
+/* Only for a command that names nvidia-smi: the stack that started it, as in stack_text.h. */
+#define RUN_STARTED_AT "PROPCACHE_STARTED_AT"
+
 const char *own_program_name(void);
 
 /* Each of these takes the value of RUN_EXPECTED. */

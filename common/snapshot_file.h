@@ -38,6 +38,9 @@ union snapshot {
     unsigned char bytes[SNAPSHOT_LARGEST];
 };
 
+/* A loop belongs to the ordinary cache, whose hits are faster. */
+enum { SNAPSHOT_MOST_ANSWERS = 2000 };
+
 /* For a function of CUDA's driver or runtime. */
 static inline bool snapshot_can_store(enum function function)
 {

@@ -12,6 +12,7 @@ static int report_run(const struct options *options)
         .mode = MODE_PROFILE,
         .check = check_asked_for(options),
         .tracer.chains = needs_whole_stacks(options),
+        .wants_spans = options->format == TRACE,
     };
     struct listing listing = {0};
     list_records(&listing, options);

@@ -25,6 +25,8 @@ static void explain_absence(struct profile *profile, const char *name)
         profile->why_empty = "the program could not record them for this run, or was told not to";
     else if (program->obstacle)
         profile->why_empty = format("%s %s", program->path, program->obstacle);
+    else if (profile->status)
+        profile->why_empty = "the program may have ended before it came to ask";
     else
         profile->why_empty = format(
             "%s, unless it clears LD_PRELOAD, goes on in the background or runs on another host",
@@ -60,6 +62,7 @@ static int record_program(struct profile *profile, const struct options *options
         profile->coverage = format("Left out: %s of other runs or ranks in %s.",
                                    counted(others, "record"), directory);
     profile->started_ns = outcome.started_ns;
+    profile->status = outcome.status;
     profile_finish(profile, outcome.wall_ns);
     for (struct process **process = profile->processes; *process; process++)
         if (strcmp((*process)->state, "running") == 0)
@@ -107,7 +110,9 @@ int run_command(const struct options *options)
 
     struct profile profile = {.mode = settings.mode,
                               .check = check_asked_for(options),
-                              .tracer.chains = needs_whole_stacks(options)};
+                              .tracer.chains = needs_whole_stacks(options),
+                              .wants_spans = options->format == TRACE,
+                              .had_holder = options->holds_driver};
     if (!directory) {
         int status = run_program(options->operands, environ, options->holds_driver).status;
         return status ? pass_on(status) : profile.check ? EXIT_OWN_FAILURE : EXIT_SUCCESS;

@@ -177,6 +177,12 @@ const char *advice_for(const struct group *group)
     const struct member *costliest = group->findings[group->top - SAVED].costliest;
     if (group->top == STARTING && costliest->process.fits_snapshot && !costliest->had_snapshot)
         return "use `propcache run --snapshot`";
+    bool is_setting = group->top == SAVED || group->top == COLD_START || group->top == UNREACHED ||
+                      (group->top == RESTARTING && !costliest->held_nvml);
+    if (!is_setting && group->example && group->example->library)
+        return group->top == STARTING ? "use `propcache hold`"
+                                      : format("it is %s that asks, so %s", group->example->library,
+                                               library_remedy(group->example->library));
     if (group->top == RESTARTING && costliest->held_nvml)
         return "initialise it once";
     if (group->top == SAVED)

@@ -9,7 +9,7 @@
 struct sums {
     uint64_t runs, processes, count, hits;
     double wall_ns, time_ns, avoidable_ns;
-    double saved_ns;   /* by processes that had the cache: an upper estimate */
+    double saved_ns;   /* by processes that had the cache: an estimate */
     double savable_ns; /* by the others, if they had it: an estimate */
 };
 

@@ -22,7 +22,7 @@ static const struct metric {
     {"wall_seconds", SUM(wall_ns), SECONDS, "Wall time of the runs."},
     {"query_seconds", SUM(time_ns), SECONDS, "Time in queries; that of cheap calls is sampled."},
     {"estimated_saved_seconds", SUM(saved_ns), SECONDS,
-     "Upper estimate of the time that the cache saved."},
+     "Estimate of the time that the cache saved."},
     {"estimated_savable_seconds", SUM(savable_ns), SECONDS,
      "Estimate of the time that the cache would save where it was off."},
 };

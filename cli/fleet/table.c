@@ -26,7 +26,7 @@ static const char *describe_top(const struct group *group)
 {
     const struct finding *example = group->example;
     const char *where = "";
-    if (example && example->place && group->top != NVIDIA_SMI)
+    if (example && example->place)
         where = format(", as in %s", describe_place(example->place));
     else if (example && example->command)
         where = format(", as %s %s", group->top == NVIDIA_SMI ? "from" : "in",

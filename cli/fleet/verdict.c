@@ -16,7 +16,7 @@ const char *group_name(const struct fleet *fleet, const struct group *group)
 static const char *on_savings(const struct sums *total)
 {
     const char *saved =
-        format("The cache saved up to %s, which is an upper estimate.", duration(total->saved_ns));
+        format("The cache saved about %s, which is an estimate.", duration(total->saved_ns));
     if (total->saved_ns > 0 && total->savable_ns > 0)
         return format("%s Where it was off, it would save about %s more.", saved,
                       duration(total->savable_ns));

@@ -120,7 +120,7 @@ static void write_document(FILE *file, json_t *document, const struct long_array
 void write_long_data(const struct output *output, json_t *document,
                      const struct long_array *filling, const char *array, const char *columns)
 {
-    if (output->format == JSON) {
+    if (output->format != CSV) {
         write_document(output->file, document, filling);
     } else {
         fprintf(output->file, "%s\n", columns);

@@ -5,6 +5,7 @@
 #include "output/callers.h"
 #include "output/data.h"
 #include "output/table.h"
+#include "output/timeline.h"
 
 #include <inttypes.h>
 
@@ -61,6 +62,7 @@ static json_t *json_process(const void *item, const void *unused)
         {"count", json_count(process->count)},
         {"time_ns", json_whole(process->ns[SPENT])},
         {"saved_ns", json_whole(process->ns[SAVED])},
+        {"late_start_by", json_text(process->late_start_by)},
     };
     return json_fields(fields, COUNT(fields));
 }
@@ -87,9 +89,22 @@ static json_t *json_finding(const struct profile *profile, const struct finding 
         {"time_ns", json_whole(finding->time_ns)},
         {"share", json_real(of_wall(profile, finding->time_ns))},
         {"site", finding->place ? with_place(json_object(), "", finding->place) : json_null()},
+        {"library", json_text(finding->library)},
         {"command", json_text(finding->command)},
         {"summary", json_text(finding->sentence)},
     };
+    return json_fields(fields, COUNT(fields));
+}
+
+static json_t *json_advice(const struct profile *profile, const struct finding *findings)
+{
+    struct advice advice = findings ? find_advice(profile, findings) : (struct advice){0};
+    if (!advice.findings)
+        return json_null();
+    json_t *options = json_array();
+    for (const char **option = advice.options; *option; option++)
+        json_array_append_new(options, json_text(*option));
+    const struct field fields[] = {{"options", options}, {"saved_ns", json_whole(advice.saved_ns)}};
     return json_fields(fields, COUNT(fields));
 }
 
@@ -138,7 +153,9 @@ static json_t *json_profile(const struct profile *profile, const struct verdict 
         {"failed", json_boolean(verdict->failed)},
         {"missed", json_text(profile->incomplete)},
         {"sampled", json_boolean(profile->sampled)},
-        {"summary", json_text(verdict->sentence)},
+        {"summary",
+         json_text(verdict->failure ? format("%s %s", verdict->failure, verdict->sentence)
+                                    : verdict->sentence)},
         {"notes", notes},
         {"processes", json_array()},
         {"calls", calls},
@@ -147,6 +164,7 @@ static json_t *json_profile(const struct profile *profile, const struct verdict 
         {"asking_ns", json_whole(profile->ns[ASKING])},
         {"after_start_up", json_loop(main_loop(profile), verdict->on_loop)},
         {"findings", findings},
+        {"advice", json_advice(profile, verdict->findings)},
     };
     return json_fields(fields, COUNT(fields));
 }
@@ -168,6 +186,8 @@ static void warn_of(const struct output *output, const struct verdict *verdict,
     bool out_of_sight =
         output->file != stderr && !(output->file == stdout && output->format == TABLE);
     if ((verdict->failed || verdict->falls_short) && (out_of_sight || !has_words)) {
+        if (verdict->failure)
+            warning("%s", verdict->failure);
         for (const char *const *note = verdict->notes; *note; note++)
             warning("%s", *note);
         warning("%s", verdict->sentence);
@@ -193,6 +213,8 @@ int write_report(const struct output *output, const struct profile *profile, dou
         write_table(output, profile, &verdict);
     else if (output->format == FOLDED)
         write_folded(output, profile);
+    else if (output->format == TRACE)
+        write_timeline(output, profile);
     else
         write_long_data(output, json_profile(profile, &verdict, output->format == CSV), &processes,
                         "calls", csv_columns);

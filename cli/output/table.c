@@ -165,6 +165,10 @@ void write_table(const struct output *output, const struct profile *profile,
                  const struct verdict *verdict)
 {
     bool inferred = false;
+    if (verdict->failure) {
+        write_line(output, PLAIN, "");
+        write_line(output, RED, verdict->failure);
+    }
     if (profile->queries[0]) {
         struct calls calls = infer_calls(profile);
         write_title(output, profile, &calls);

@@ -2,7 +2,31 @@
 
 #include "base/text.h"
 
-static const char *on_answers(const struct profile *profile, bool falls_short)
+#include <string.h>
+#include <sys/wait.h>
+
+/* Records alone cannot tell a crash from _exit or exec, which the children of a run often end with.
+ * So they count only if the command has not seen the program end, and then only the last process.
+ */
+static const char *on_failure(const struct profile *profile)
+{
+    static const char rest[] = "so this report is only of what it did until then";
+    int status = profile->status;
+    if (WIFSIGNALED(status))
+        return format("The program died of signal %d (%s), %s.", WTERMSIG(status),
+                      strsignal(WTERMSIG(status)), rest);
+    if (status)
+        return format("The program failed with exit status %d, %s.", WEXITSTATUS(status), rest);
+    const struct process *ended = NULL;
+    for (struct process **process = profile->processes; !profile->started_ns && *process; process++)
+        if (!ended || (*process)->ended_ns > ended->ended_ns)
+            ended = *process;
+    return ended && strcmp(ended->state, "ended") == 0
+               ? format("%s died, or ended with _exit or exec, %s.", quoted(ended->command), rest)
+               : NULL;
+}
+
+static const char *on_answers(const struct profile *profile, bool is_partial)
 {
     uint64_t compared = 0;
     for (struct query **query = profile->queries; *query; query++)
@@ -16,7 +40,7 @@ static const char *on_answers(const struct profile *profile, bool falls_short)
                       grouped(profile->changes), counted(compared, "cached answer"));
     if (!compared)
         return "No query was repeated, or none that the settings let the cache answer.";
-    if (profile->incomplete || falls_short)
+    if (profile->incomplete || is_partial)
         return format("Only a part of the run was checked: %s compared, and none differed.",
                       counted(compared, "cached answer"));
     return format("Caching is safe for this run: %s compared, and none differed.",
@@ -44,14 +68,29 @@ static const char *on_restored(const struct profile *profile, bool preload)
         }
     if (!example)
         return NULL;
-    const char *who =
-        count == 1 ? quoted(example->command)
-                   : format("%s, such as %s", counted(count, "process"), quoted(example->command));
+    const char *who = processes_such_as(count, example->command);
     return preload
                ? format("`propcache run` would not reach %s: LD_PRELOAD was not passed on.", who)
                : format("The settings of `propcache run` would not reach %s: the PROPCACHE_ "
                         "variables were not passed on.",
                         who);
+}
+
+static const char *on_late_starts(const struct profile *profile)
+{
+    const struct process *example = NULL;
+    size_t count = 0;
+    for (struct process **process = profile->processes; *process; process++)
+        if ((*process)->late_start_by) {
+            example = example ?: *process;
+            count++;
+        }
+    if (!example)
+        return NULL;
+    const struct place *place = example->late_start_at;
+    return format("The snapshot saved nothing in %s: the driver was started after all, for %s%s.",
+                  processes_such_as(count, example->command), example->late_start_by,
+                  place->file || place->module ? format(" in %s", describe_place(place)) : "");
 }
 
 static const char *on_pointers(const struct profile *profile)
@@ -77,6 +116,7 @@ static const char *on_pointers(const struct profile *profile)
 struct verdict judge(const struct profile *profile, double budget)
 {
     struct verdict verdict = {.budget = budget, .share = of_wall(profile, profile->ns[AVOIDABLE])};
+    verdict.failure = on_failure(profile);
     verdict.over_budget = budget >= 0 && verdict.share > budget;
     verdict.failed = verdict.over_budget || profile->mismatches;
     verdict.falls_short = profile->check == STRICT_CHECK ? on_what_was_missed(profile) != NULL
@@ -84,10 +124,10 @@ struct verdict judge(const struct profile *profile, double budget)
     if (!profile->queries[0]) {
         verdict.sentence = format("No query was seen: %s.", profile->why_empty);
     } else if (profile->mode == MODE_VERIFY || profile->mismatches) {
-        verdict.sentence = on_answers(profile, verdict.falls_short);
+        verdict.sentence = on_answers(profile, verdict.falls_short || verdict.failure);
     } else {
         verdict.findings = find_findings(profile);
-        verdict.sentence = closing_sentence(profile, verdict.findings);
+        verdict.sentence = closing_sentence(profile, verdict.findings, !verdict.failure);
     }
 
     const char **note = verdict.notes;
@@ -98,6 +138,8 @@ struct verdict judge(const struct profile *profile, double budget)
     if ((*note = on_restored(profile, true)))
         note++;
     if ((*note = on_restored(profile, false)))
+        note++;
+    if ((*note = on_late_starts(profile)))
         note++;
     if ((*note = on_pointers(profile)))
         note++;
@@ -118,7 +160,8 @@ struct verdict judge(const struct profile *profile, double budget)
         *note++ = verdict.on_loop;
     if (budget >= 0 && profile->queries[0])
         *note =
-            format("Queries take %s of the wall time, %s the budget of %g%%.",
+            format("%s %s of the wall time, %s the budget of %g%%.",
+                   verdict.failure ? "Until then, queries took" : "Queries take",
                    percent(verdict.share), verdict.over_budget ? "over" : "within", 100 * budget);
     return verdict;
 }

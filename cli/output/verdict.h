@@ -1,11 +1,12 @@
 /* What a profile comes to: its remarks, its closing sentence, and whether it passes. */
 #pragma once
 
-#include "output/findings.h"
+#include "output/closing.h"
 
 enum { MAX_NOTES = 16 + MEASURES };
 
 struct verdict {
+    const char *failure; /* what is said first if the program did not end well; else NULL */
     const char *sentence;
     const char *notes[MAX_NOTES + 1]; /* NULL-terminated */
     const struct finding *findings;   /* NULL if the run is not judged by its costs */

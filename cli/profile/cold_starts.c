@@ -47,7 +47,9 @@ static size_t settle_busy_period(struct process **sorted, size_t count, int64_t 
     if (first->started_cold) {
         double saved_ns = start_saving(cold_ns, (double)(first->driver_began_ns - run_started_ns));
         first->ns[COLD_START] = saved_ns * (1 + COLD_EXIT_NS / (cold_ns - WARM_START_NS));
-        first->ns[STARTING] = fmax(0, first->ns[STARTING] - saved_ns);
+        if (first->only_asks)
+            first->ns[STARTING] = fmax(0, first->ns[STARTING] + (members == 1 ? COLD_EXIT_NS : 0) -
+                                              first->ns[COLD_START]);
     }
     return members;
 }

@@ -1,7 +1,8 @@
 #include "profile/costs.h"
 
 #include "base/text.h"
-#include "common/snapshot_file.h"
+#include "common/functions.h"
+#include "profile/snapshot_fit.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,6 +39,17 @@ static bool was_caching(const struct record *record)
     return strcmp(record->text + record->header.mode, mode_name(MODE_CACHE)) == 0;
 }
 
+/* The part of a getter's time that may be in its first calls after NVML was opened. */
+static double slow_getter_ns(const struct record *record, const struct record_totals *totals)
+{
+    const char *name = record->text + totals->function;
+    enum function function = starts_with(name, "nvml") ? function_named(name) : FUNCTION_COUNT;
+    if (function == FUNCTION_COUNT || totals->flags & QUERY_NESTED ||
+        function_rows[function].flags & (HOLD_SPARES | ALWAYS_SLOW))
+        return 0;
+    return fmax(0, (double)totals->slow_ns - (was_caching(record) ? 0 : (double)totals->saved_ns));
+}
+
 void measure_totals(const struct process *process, const struct record *record,
                     const struct record_totals *totals, double ns[MEASURES])
 {
@@ -61,9 +73,16 @@ void measure_totals(const struct process *process, const struct record *record,
     ns[AVOIDABLE] = starts ? 0 : topic == NVML_SESSION ? quick : time;
     /* The first question about a kernel loads its code, which the launch would do otherwise. */
     ns[ASKING] = process->only_asks ? time : topic == KERNEL ? quick : ns[AVOIDABLE];
-    if (process->is_nvidia_smi)
+    if (process->is_nvidia_smi) {
+        ns[NVIDIA_SMI] = time;
         return;
-    ns[RESTARTING] = topic == NVML_START && process->nvml_restarts ? time : 0;
+    }
+    double first_calls =
+        process->nvml.restarts ? process->nvml.first_calls * slow_getter_ns(record, totals) : 0;
+    ns[process->lost_preload ? UNREACHED : SAVED] += process->nvml.held * first_calls;
+    ns[RESTARTING] = topic == NVML_START && process->nvml.restarts ? time : 0;
+    if (topic == CONTEXT && process->has_idle_context)
+        ns[IDLE_CONTEXT] = ns[ASKING] = time;
     /* This gives the site. The process's own figure depends on the rest of its run. */
     bool may_be_cold =
         topic == DRIVER_START || strcmp(record->text + totals->function, "clGetPlatformIDs") == 0;
@@ -71,40 +90,38 @@ void measure_totals(const struct process *process, const struct record *record,
     ns[STARTING] = topic == DRIVER_START && process->only_asks ? time : 0;
     if (topic == OTHER && !(totals->flags & QUERY_CACHEABLE) && totals->count > 1)
         ns[UNCACHED] = was_caching(record) ? time : fmax(0, time - ns[SAVED] - ns[UNREACHED]);
-    ns[POLLING] = topic == READING ? time : 0;
+    ns[POLLING] = topic == READING ? fmax(0, time - first_calls) : 0;
     ns[KERNELS] = topic == KERNEL ? quick : 0;
 }
 
-/* Format 1 does not tell of contexts, a process that still runs may yet make one, and a full record
- * counts it as "other". */
-static bool only_asks(const struct process *process, const struct record *record)
+/* Format 1 does not tell of contexts, and a process that still runs may yet make or use one. */
+static bool is_known_whole(const struct process *process, const struct record *record)
 {
-    bool is_known = record->header.version > 1 && !process->lags &&
-                    (record->header.exited || strcmp(process->state, "ended") == 0);
-    for (uint32_t i = 0; is_known && i < record->counts[ENTRY_TOTALS]; i++) {
+    return record->header.version > 1 && !process->lags &&
+           (record->header.exited || strcmp(process->state, "ended") == 0);
+}
+
+/* A full record counts it as "other". */
+static bool may_have_context(const struct record *record)
+{
+    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++) {
         const struct record_totals *totals = &record->totals[i];
         if (totals->count &&
             (strcmp(record->text + totals->function, "other") == 0 ||
              (totals->flags & QUERY_INITIALISES && topic_of(record, totals) == CONTEXT)))
-            return false;
+            return true;
     }
-    return is_known;
+    return false;
 }
 
-/* A static runtime shows as lookups outside any other query, and those make the real start. */
-static bool fits_snapshot(const struct record *record)
+/* A program that only compiles and inspects kernels needs its context too. */
+static bool does_no_work(const struct record *record)
 {
-    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++) {
-        const struct record_totals *totals = &record->totals[i];
-        enum function function = function_named(record->text + totals->function);
-        if (totals->flags & QUERY_NESTED || function == FUNCTION_COUNT ||
-            function_rows[function].api > CUDA_RUNTIME)
-            continue;
-        if (function != FN_cuInit && function != FN_cuDriverGetVersion &&
-            !snapshot_can_store(function))
+    for (uint32_t i = 0;
+         record->header.flags & RECORD_HAS_NO_WORK && i < record->counts[ENTRY_TOTALS]; i++)
+        if (topic_of(record, &record->totals[i]) == KERNEL)
             return false;
-    }
-    return true;
+    return record->header.flags & RECORD_HAS_NO_WORK;
 }
 
 /* Format 1 has only the number of initialisations, and their time. */
@@ -123,11 +140,27 @@ static struct cost nvml_restarts(const struct record *record)
                : (struct cost){all.count - 1, all.time_ns - all.time_ns / (double)all.count};
 }
 
+static struct nvml_costs nvml_costs_of(const struct record *record, struct cost restarts)
+{
+    double slow_ns = 0, held_ns = 0;
+    for (uint32_t i = 0; restarts.count && i < record->counts[ENTRY_TOTALS]; i++) {
+        const struct record_totals *totals = &record->totals[i];
+        enum topic topic = topic_of(record, totals);
+        slow_ns += slow_getter_ns(record, totals);
+        if (!was_caching(record) && !(totals->flags & QUERY_NESTED) &&
+            (topic == NVML_SESSION || (topic == NVML_START && totals->flags & QUERY_CACHEABLE)))
+            held_ns += (double)totals->saved_ns;
+    }
+    return (struct nvml_costs){
+        restarts.count, fmin(1, (double)record->header.nvml_first_calls_ns / fmax(1, slow_ns)),
+        fmin(1, held_ns / fmax(1, restarts.time_ns))};
+}
+
 /* A process ends when its busiest thread does. */
-static void add_threads(struct process *process, const struct record *record, double restart_ns)
+static void add_threads(struct process *process, const struct record *record)
 {
     struct map threads = {0};
-    double unsaved_ns = 0, held_ns = 0;
+    double unsaved_ns = 0;
     for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++) {
         const struct record_totals *totals = &record->totals[i];
         if (totals->flags & QUERY_NESTED || !totals->count)
@@ -139,9 +172,6 @@ static void add_threads(struct process *process, const struct record *record, do
         for (enum measure measure = 0; measure < MEASURES; measure++)
             ns[measure] += part[measure];
         unsaved_ns = fmax(unsaved_ns, ns[SPENT] - ns[SAVED]);
-        if (restart_ns > 0 && !was_caching(record) &&
-            (topic_of(record, totals) == NVML_START || topic_of(record, totals) == NVML_SESSION))
-            held_ns += part[SAVED];
     }
     for (double **ns = map_values(&threads, NULL); *ns; ns++)
         for (enum measure measure = 0; measure < MEASURES; measure++)
@@ -149,9 +179,6 @@ static void add_threads(struct process *process, const struct record *record, do
     /* Nor can it end before the thread with the most left to do, such as starting the driver. */
     if (record->header.exited && !was_caching(record))
         process->ns[SAVED] = fmin(process->ns[SAVED], fmax(0, life_of(process) - unsaved_ns));
-    process->ns[RESTARTING] = fmax(0, restart_ns - held_ns);
-    process->ns[AVOIDABLE] += restart_ns;
-    process->ns[ASKING] += process->only_asks ? 0 : restart_ns;
 }
 
 /* A loop is noticed only after its first calls, which so count as start-up. They must be few. */
@@ -193,7 +220,7 @@ static struct loop find_loop(const struct process *process, const struct record 
         to = fmax(to, loop_end(totals));
     }
     return (struct loop){fmax(0, from - (double)process->started_ns), to - from,
-                         fmin(saved, to - from)};
+                         fmin(saved, to - from), to - from >= (double)process->ended_ns - to};
 }
 
 void measure_process(struct process *process, const struct record *record)
@@ -201,15 +228,22 @@ void measure_process(struct process *process, const struct record *record)
     /* With --loop or dmon it is started once, and sleeps. */
     static const double LONGEST_IDLE_NS = 1e9;
     struct cost restarts = nvml_restarts(record);
-    process->nvml_restarts = restarts.count;
+    process->nvml = nvml_costs_of(record, restarts);
     process->had_cache = was_caching(record);
-    process->only_asks = only_asks(process, record);
+    bool is_known = is_known_whole(process, record), has_context = may_have_context(record);
+    process->only_asks = is_known && !has_context;
+    process->has_idle_context = is_known && has_context && does_no_work(record);
     process->fits_snapshot = process->only_asks && fits_snapshot(record);
     process->is_nvidia_smi =
         process->owner.program && strcmp(process->owner.program, "nvidia-smi") == 0;
     const void *mark = mark_memory();
-    add_threads(process, record, restarts.time_ns);
+    add_threads(process, record);
     release_memory_since(mark);
+    process->ns[RESTARTING] =
+        (1 - process->nvml.held) * (restarts.time_ns + (double)record->header.nvml_first_calls_ns);
+    process->ns[AVOIDABLE] += restarts.time_ns;
+    process->ns[ASKING] += process->only_asks ? 0 : restarts.time_ns;
+    process->ns[NVIDIA_SMI] = 0;
     if (process->is_nvidia_smi && life_of(process) - process->ns[SPENT] < LONGEST_IDLE_NS)
         process->ns[NVIDIA_SMI] = process->ns[ASKING] = life_of(process);
     process->loop = find_loop(process, record);

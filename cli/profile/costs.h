@@ -6,6 +6,7 @@
 /* Needs the process's times and owner. */
 void measure_process(struct process *process, const struct record *record);
 
-/* Needs a measured process. RESTARTING is only a weight here, by which its site is found. */
+/* Needs a measured process. RESTARTING and NVIDIA_SMI are only weights here, by which a site is
+ * found. */
 void measure_totals(const struct process *process, const struct record *record,
                     const struct record_totals *totals, double ns[MEASURES]);

@@ -35,4 +35,4 @@ bool decoding_read(struct decoding *decoding, enum record_entry_kind kind, uint6
 #define HEADER_TEXTS(header)                                                         \
     (header)->mode, (header)->host, (header)->command, (header)->run, (header)->job, \
         (header)->user, (header)->program, (header)->batch_job, (header)->loss_mark, \
-        (header)->started_by
+        (header)->started_by, (header)->started_at, (header)->late_start_by

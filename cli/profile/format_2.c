@@ -16,6 +16,7 @@ static const struct {
     [ENTRY_STACK] = {8, sizeof(struct record_stack)},
     [ENTRY_MODULE] = {8, sizeof(struct record_module)},
     [ENTRY_MISMATCH] = {96, sizeof(struct record_mismatch)},
+    [ENTRY_CALL] = {24, sizeof(struct record_call)},
 };
 
 /* Stacks are the exception: the least of them grows 40 times. */

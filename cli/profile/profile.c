@@ -16,6 +16,7 @@ struct source {
     const struct record *record;
     struct query **queries;        /* by totals */
     const struct origin **origins; /* by stack, RECORD_NONE first; found on demand */
+    const struct origin *launch;   /* of nvidia-smi, whose own frames help nobody */
 };
 
 static void add_cost(struct cost *sum, uint64_t count, double time_ns)
@@ -63,6 +64,8 @@ static struct query *add_totals(struct profile *profile, const struct process *p
 static const struct origin *origin_of(struct source *source, int32_t stack)
 {
     const struct origin **origin = &source->origins[1 + stack];
+    if (source->launch)
+        return source->launch;
     if (!*origin)
         *origin = find_origin(&source->profile->tracer, source->record, stack);
     return *origin;
@@ -175,6 +178,51 @@ static void add_difference(struct source *source, const struct record_mismatch *
         };
 }
 
+static struct timed_span *add_span(struct process *process, const struct source *source,
+                                   uint32_t totals, int64_t began_ns, int64_t time_ns)
+{
+    size_t number = map_size(&process->spans);
+    struct timed_span *span = map_at(&process->spans, &number, sizeof number, sizeof *span);
+    *span = (struct timed_span){source->queries[totals], NULL, began_ns, began_ns + time_ns,
+                                source->record->totals[totals].thread};
+    return span;
+}
+
+/* A record keeps few calls. A loop stands for the others, if they are a part that one could see. */
+static void add_spans(struct process *process, struct source *source)
+{
+    static const double VISIBLE_SHARE = 0.02;
+    const struct record *record = source->record;
+    double *kept_ns = allocate((1 + record->counts[ENTRY_TOTALS]) * sizeof *kept_ns);
+    for (uint32_t i = 0; i < record->counts[ENTRY_CALL]; i++) {
+        const struct record_call *call = &record->calls[i];
+        if (!source->queries[call->totals])
+            continue;
+        struct timed_span *span =
+            add_span(process, source, call->totals, call->began_ns, call->time_ns);
+        span->place = call->stack == RECORD_NONE ? NULL : &origin_of(source, call->stack)->place;
+        kept_ns[call->totals] += (double)call->time_ns;
+    }
+    double least_ns = VISIBLE_SHARE * (double)(process->ended_ns - process->started_ns);
+    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++) {
+        const struct record_totals *totals = &record->totals[i];
+        if (source->queries[i] && totals->loop_started_ns > 0 && totals->loop_ns > 0 &&
+            totals->loop_ns <= INT64_MAX - totals->loop_started_ns &&
+            (double)totals->time_ns - kept_ns[i] > least_ns)
+            add_span(process, source, i, totals->loop_started_ns, totals->loop_ns)->loop =
+                (struct cost){totals->count, (double)totals->time_ns};
+    }
+}
+
+static void add_late_start(struct process *process, struct source *source)
+{
+    const struct record *record = source->record;
+    int32_t stack = record->header.late_start_stack;
+    process->late_start_by = runtime_call_in(&source->profile->tracer, record, stack)
+                                 ?: intern(record->text + record->header.late_start_by);
+    process->late_start_at = &origin_of(source, stack)->place;
+}
+
 /* Another process of the run tells so by a mark. A run that has no name is known only by its
  * process group, whose number is used again. */
 bool run_lost_queries(const struct record *record, const char *path)
@@ -226,6 +274,8 @@ void profile_add(struct profile *profile, const struct record *record, const cha
                             calloc(1 + record->counts[ENTRY_STACK], sizeof(void *))};
     if (!source.queries || !source.origins)
         fail("out of memory");
+    if (process->is_nvidia_smi)
+        source.launch = find_launch(&profile->tracer, record);
     /* A mismatch is written out before its call is counted. */
     for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++)
         if (record->totals[i].count || record->totals[i].mismatches)
@@ -233,6 +283,10 @@ void profile_add(struct profile *profile, const struct record *record, const cha
     add_sites(&source);
     for (uint32_t i = 0; i < record->counts[ENTRY_MISMATCH]; i++)
         add_difference(&source, &record->mismatches[i]);
+    if (record->header.late_start_by)
+        add_late_start(process, &source);
+    if (profile->wants_spans)
+        add_spans(process, &source);
     free(source.queries);
     free(source.origins);
 }

@@ -27,14 +27,15 @@ enum measure {
     UNCACHED,  /* the part of that in repeated queries which no cause below covers */
 
     /* The causes of that. Each can be a finding. */
-    SAVED,      /* what the cache saved, or would */
-    RESTARTING, /* NVML, beyond what holding it saves */
-    COLD_START, /* what a holder of the driver would save, exits included */
-    STARTING,   /* the driver, in a process that makes no context */
-    NVIDIA_SMI, /* its whole life */
-    POLLING,    /* readings, which are never cached */
-    KERNELS,    /* questions about them, and their repeated set-up */
-    UNREACHED,  /* what the cache would save, if the process were started with the preload */
+    SAVED,        /* what the cache saved, or would */
+    RESTARTING,   /* NVML, beyond what holding it saves */
+    COLD_START,   /* what a holder of the driver would save, exits included */
+    STARTING,     /* the driver, in a process that makes no context */
+    IDLE_CONTEXT, /* making one, in a process that neither allocates nor launches */
+    NVIDIA_SMI,   /* its whole life */
+    POLLING,      /* readings, which are never cached */
+    KERNELS,      /* questions about them, and their repeated set-up */
+    UNREACHED,    /* what the cache would save, if the process were started with the preload */
     MEASURES
 };
 
@@ -72,6 +73,23 @@ struct query {
 /* The time from the end of a process's start-up to its last repeated query. */
 struct loop {
     double start_up_ns, wall_ns, saved_ns;
+    bool is_steady; /* it lasts longer than what the process does after it */
+};
+
+/* A slow call, or all the calls of a loop. */
+struct timed_span {
+    const struct query *query;
+    const struct place *place; /* NULL if no stack was taken */
+    int64_t began_ns, ended_ns;
+    uint32_t thread;
+    struct cost loop; /* zero for a single call */
+};
+
+/* What holding NVML comes to in a process. */
+struct nvml_costs {
+    uint64_t restarts;
+    double first_calls; /* the share of getters' slow time that goes with the restarts */
+    double held;        /* the share of the restarts that holding would have spared, if it was on */
 };
 
 struct process {
@@ -90,11 +108,15 @@ struct process {
     uint64_t count;
     double ns[MEASURES];
     bool only_asks;     /* it is known to have made no context */
-    bool fits_snapshot; /* and a snapshot can hold all that it asked */
+    bool fits_snapshot; /* and a snapshot would never have to start the driver */
+    bool has_idle_context;
     bool is_nvidia_smi;
     bool had_cache; /* SAVED is what it did save, and not what it would */
-    uint64_t nvml_restarts;
+    struct nvml_costs nvml;
     struct loop loop;
+    const char *late_start_by; /* the call for which its snapshot started the driver, or NULL */
+    const struct place *late_start_at;
+    struct map spans; /* only if the profile `wants_spans` */
 };
 
 /* An answer that differed from the cached one. */
@@ -120,6 +142,9 @@ struct profile {
     bool ends_early;    /* the wall time stops at the last query of a process that did not exit */
     bool lags;          /* the latest calls of a process may be missing */
     int64_t started_ns; /* of the run, if this command started it; else 0 */
+    int status;         /* of that run's program, as wait(2) gives it */
+    bool had_holder;    /* that run had --hold-driver */
+    bool wants_spans;
     const char *why_empty; /* the likely reason, should there be no query */
 
     struct query **queries;

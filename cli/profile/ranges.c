@@ -30,7 +30,7 @@ void ranges_sort(struct ranges *ranges)
         qsort(ranges->all, ranges->count, sizeof *ranges->all, by_start);
 }
 
-const void *ranges_find(const struct ranges *ranges, uint64_t address)
+struct range ranges_find(const struct ranges *ranges, uint64_t address)
 {
     size_t low = 0, high = ranges->count;
     while (low < high) {
@@ -40,5 +40,5 @@ const void *ranges_find(const struct ranges *ranges, uint64_t address)
         else
             high = middle;
     }
-    return low > 0 && address < ranges->all[low - 1].end ? ranges->all[low - 1].value : NULL;
+    return low > 0 && address < ranges->all[low - 1].end ? ranges->all[low - 1] : (struct range){0};
 }

@@ -19,5 +19,5 @@ struct ranges {
 void ranges_add(struct ranges *ranges, struct range range);
 void ranges_sort(struct ranges *ranges);
 
-/* The value of the last range that starts at or before `address`, if it holds it; else NULL. */
-const void *ranges_find(const struct ranges *ranges, uint64_t address);
+/* The last range that starts at or before `address`, if it holds it; else one that is all zero. */
+struct range ranges_find(const struct ranges *ranges, uint64_t address);

@@ -23,15 +23,17 @@ static const uint32_t *const counts = decoding.record.counts;
 enum { LONGEST_NAME = PATH_MAX, LONGEST_PYTHON = 4 * PATH_MAX };
 enum { MEAN_QUERY_NAME = 160, MOST_NAMED_BYTES = 256 * 1024 * 1024 };
 static size_t named_bytes;
+static bool has_long_names;
 
 static bool is_text(record_text text, size_t longest)
 {
     if (text && text >= counts[ENTRY_TEXT])
         return false;
-    if (named_bytes > MOST_NAMED_BYTES)
+    if (has_long_names)
         return true;
     size_t length = strnlen(record->text + text, longest + 1);
-    named_bytes += length > longest ? MOST_NAMED_BYTES + 1 : length;
+    named_bytes += length;
+    has_long_names = length > longest || named_bytes > MOST_NAMED_BYTES;
     return true;
 }
 
@@ -70,7 +72,7 @@ static bool tables_are_sound(void)
     for (uint32_t i = 0; i < counts[ENTRY_TOTALS]; i++)
         sound &= is_text(record->totals[i].function, LONGEST_NAME) &&
                  is_text(record->totals[i].attribute, LONGEST_NAME);
-    named_bytes += named_bytes > most_bytes ? MOST_NAMED_BYTES : 0;
+    has_long_names |= named_bytes > most_bytes;
     for (uint32_t i = 0; i < counts[ENTRY_SITE]; i++)
         sound &= record->sites[i].totals < counts[ENTRY_TOTALS] &&
                  is_index_or_none(record->sites[i].stack, ENTRY_STACK);
@@ -84,7 +86,14 @@ static bool tables_are_sound(void)
         sound &= mismatch->totals < counts[ENTRY_TOTALS] && mismatch->size <= RECORD_EXCERPT &&
                  is_index_or_none(mismatch->stack, ENTRY_STACK);
     }
-    return sound;
+    for (uint32_t i = 0; i < counts[ENTRY_CALL]; i++) {
+        const struct record_call *call = &record->calls[i];
+        sound &= call->totals < counts[ENTRY_TOTALS] &&
+                 is_index_or_none(call->stack, ENTRY_STACK) && call->began_ns >= 0 &&
+                 call->time_ns >= 0 && call->time_ns <= INT64_MAX - call->began_ns;
+    }
+    return sound && (!decoding.wants_tables || !header->late_start_by ||
+                     is_index_or_none(header->late_start_stack, ENTRY_STACK));
 }
 
 static void point_at_tables(void)
@@ -97,6 +106,7 @@ static void point_at_tables(void)
     record->stacks = decoding_buffer(&decoding, ENTRY_STACK, 0);
     record->modules = decoding_buffer(&decoding, ENTRY_MODULE, 0);
     record->mismatches = decoding_buffer(&decoding, ENTRY_MISMATCH, 0);
+    record->calls = decoding_buffer(&decoding, ENTRY_CALL, 0);
 }
 
 /* Strings are shared, so the short one is added at the end. */
@@ -157,9 +167,10 @@ static const char *read_file(int file)
         return fault;
     point_at_tables();
     named_bytes = 0;
+    has_long_names = false;
     if (!header_is_sound() || !tables_are_sound())
         return record_is_damaged;
-    if (named_bytes > MOST_NAMED_BYTES)
+    if (has_long_names)
         return "its names are longer than any that the library writes";
     if (header->version < 3) {
         record->header.command = shortened(header->command);

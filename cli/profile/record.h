@@ -13,4 +13,5 @@ struct record {
     const struct record_stack *stacks;
     const struct record_module *modules;
     const struct record_mismatch *mismatches;
+    const struct record_call *calls;
 };

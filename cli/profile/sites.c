@@ -1,189 +1,10 @@
 #include "profile/sites.h"
 
 #include "base/text.h"
-#include "common/python_files.h"
-#include "profile/runtime.h"
+#include "common/stack_text.h"
+#include "profile/users_code.h"
 
 #include <string.h>
-
-enum { MAX_FRAMES = 4 * RECORD_FRAMES }; /* with inlined functions */
-
-/* A native stack, innermost first. */
-struct trace {
-    const struct frame *frames[MAX_FRAMES];
-    int depth;
-    int site; /* the innermost frame outside the vendor's code; `depth` if there is none */
-    const char *entry;
-};
-
-static struct place other_place(void)
-{
-    return (struct place){.function = intern("other")};
-}
-
-/* A renamed copy goes on with a hyphen: libcudart-9335f6a2.so.12. */
-static bool is_library(const char *path, const char *const names[])
-{
-    const char *file = basename(path);
-    for (; *names; names++)
-        if (starts_with(file, *names) && strchr(".-", file[strlen(*names)]))
-            return true;
-    return false;
-}
-
-static bool is_vendor_module(const char *path)
-{
-    static const char *const names[] = {"libcuda",   "libcudart",    "libOpenCL",
-                                        "libnvidia", "libffi",       "libcnrt",
-                                        "libcndrv",  "libpropcache", NULL};
-    return is_library(path, names);
-}
-
-static bool is_libc(const char *path)
-{
-    return is_library(path, (const char *const[]){"libc", "libpthread", NULL});
-}
-
-static bool is_interpreter(const char *path)
-{
-    return starts_with_any(basename(path), (const char *const[]){"python", "libpython", NULL});
-}
-
-/* What lies between a Go function and the C function that it calls. */
-static bool is_cgo_stub(const char *function)
-{
-    static const char *const prefixes[] = {"_cgo_", "runtime.asmcgocall", "runtime.cgocall", NULL};
-    return function && (starts_with_any(function, prefixes) || strstr(function, "._Cfunc_") ||
-                        strstr(function, "._C2func_"));
-}
-
-static bool is_go_runtime(const char *function)
-{
-    return function && starts_with(function, "runtime.");
-}
-
-/* A static runtime's inner functions may have any name or none, but are reached through one that
- * is known. So the site follows the last known one, unless another library lies between. */
-static void find_site(struct trace *trace)
-{
-    for (int i = 0; i < trace->depth; i++) {
-        const struct place *place = &trace->frames[i]->place;
-        bool searching = trace->site == i;
-        if (is_libc(place->module) || is_cgo_stub(place->function)) {
-            trace->site += searching;
-        } else if (!searching && place->module != trace->frames[trace->site]->place.module) {
-            return;
-        } else if (is_vendor_module(place->module)) {
-            trace->site = i + 1;
-        } else if (is_runtime_code(place->function, place->file) &&
-                   (searching || is_runtime_entry(place->function))) {
-            trace->site = i + 1;
-            trace->entry = is_runtime_entry(place->function) ? place->function : trace->entry;
-        } else if (!trace->entry && trace->frames[i]->seeming_entry) {
-            trace->site = i + 1;
-            trace->entry = trace->frames[i]->seeming_entry;
-        }
-    }
-}
-
-static struct trace trace_of(struct map *modules, const struct record *record,
-                             const struct record_stack *stack)
-{
-    struct trace trace = {0};
-    for (const struct record_frame *at = stack->frames; at < stack->frames + stack->depth; at++) {
-        if (at->module == RECORD_NONE)
-            continue;
-        const struct record_module *module = &record->modules[at->module];
-        if (stack->python_depth && is_interpreter(record->text + module->path))
-            break; /* from here on, Python's own frames say more */
-        const struct frame *frame = resolve_frame(modules, record->text + module->path,
-                                                  record->text + module->build_id, at->offset);
-        for (; frame && trace.depth < MAX_FRAMES; frame = frame->inlined_in)
-            trace.frames[trace.depth++] = frame;
-    }
-    find_site(&trace);
-    return trace;
-}
-
-static struct place python_place(const struct record *record,
-                                 const struct record_python_frame *frame)
-{
-    return (struct place){.function = intern(record->text + frame->function),
-                          .file = frame->file ? intern(record->text + frame->file) : NULL,
-                          .line = frame->line};
-}
-
-/* Code that comes with a library: its headers and sources, or a shared object without lines. */
-static bool is_library_code(const struct place *place)
-{
-    static const char *const directories[] = {"/usr/include/",
-                                              "/include/c++/",
-                                              "/include/cub/",
-                                              "/include/thrust/",
-                                              "/include/cuda/",
-                                              "/include/cccl/",
-                                              "/include/cutlass/",
-                                              "/site-packages/",
-                                              "/dist-packages/",
-                                              "/pkg/mod/",
-                                              "github.com/NVIDIA/go-nvml",
-                                              "/.cargo/registry/",
-                                              "/rustc/"};
-    if (!place->file)
-        return strstr(basename(place->module), ".so");
-    for (size_t i = 0; i < COUNT(directories); i++)
-        if (strstr(place->file, directories[i]))
-            return true;
-    return false;
-}
-
-/* The innermost that has a name, among the frames of the module that asked. */
-static struct place native_asker(const struct trace *trace, int end)
-{
-    const struct place *first = &trace->frames[trace->site]->place;
-    for (int i = trace->site; i < end && trace->frames[i]->place.module == first->module; i++)
-        if (trace->frames[i]->place.function)
-            return trace->frames[i]->place;
-    return *first;
-}
-
-/* Beyond libc or an interpreter there is only what started the thread. */
-static void find_native_user(struct origin *origin, const struct trace *trace)
-{
-    origin->place = trace->site < trace->depth ? trace->frames[trace->site]->place : other_place();
-    for (int i = trace->site; i < trace->depth; i++) {
-        const struct place *place = &trace->frames[i]->place;
-        if (is_libc(place->module) || is_interpreter(place->module))
-            return;
-        if (is_library_code(place) || is_cgo_stub(place->function) ||
-            is_go_runtime(place->function))
-            continue;
-        if (!place->function && !place->file)
-            return; /* a stripped program's offset says less than the library's frame */
-        origin->place = *place;
-        if (i > trace->site)
-            origin->asker = native_asker(trace, i);
-        return;
-    }
-}
-
-static void find_python_user(struct origin *origin, const struct trace *trace,
-                             const struct record *record, const struct record_stack *stack)
-{
-    uint32_t user = 0;
-    for (uint32_t i = 1; i < stack->python_depth; i++)
-        if (python_owner_of(record->text + stack->python[i].file) >
-            python_owner_of(record->text + stack->python[user].file))
-            user = i;
-    origin->place = python_place(record, &stack->python[user]);
-
-    static const char *const bridges[] = {"_ctypes", "_cffi_backend", NULL};
-    if (trace->site < trace->depth &&
-        !is_library(trace->frames[trace->site]->place.module, bridges))
-        origin->asker = native_asker(trace, trace->depth);
-    if (!origin->asker.function && user > 0)
-        origin->asker = python_place(record, &stack->python[0]);
-}
 
 static const char *called_from(const char *caller, const char *folded)
 {
@@ -201,13 +22,14 @@ static const char *fold(const struct origin *origin)
     return intern(*folded ? folded : "other;");
 }
 
-static void add_chain(struct tracer *tracer, struct origin *origin, const struct trace *trace,
-                      const struct record *record, const struct record_stack *stack)
+static void add_chain(struct tracer *tracer, struct origin *origin,
+                      const struct native_stack *native, const struct record *record,
+                      const struct record_stack *stack)
 {
     struct place chain[MAX_FRAMES + RECORD_PYTHON_FRAMES];
-    for (int i = trace->site; i < trace->depth; i++)
-        if (!is_cgo_stub(trace->frames[i]->place.function))
-            chain[origin->depth++] = trace->frames[i]->place;
+    for (int i = native->site; i < native->depth; i++)
+        if (!is_cgo_stub(native->frames[i]->place.function))
+            chain[origin->depth++] = native->frames[i]->place;
     for (uint32_t i = 0; i < stack->python_depth; i++)
         chain[origin->depth++] = python_place(record, &stack->python[i]);
     size_t size = origin->depth * sizeof *chain;
@@ -239,22 +61,74 @@ static const struct origin **known_origin(struct tracer *tracer, const struct re
     return map_at(&tracer->stacks, key, (step - key) * sizeof *step, sizeof(void *));
 }
 
-const struct origin *find_origin(struct tracer *tracer, const struct record *record, int32_t index)
+static const struct record_stack *stack_at(const struct record *record, int32_t index)
 {
     static const struct record_stack empty;
-    const struct record_stack *stack = index == RECORD_NONE ? &empty : &record->stacks[index];
+    return index == RECORD_NONE ? &empty : &record->stacks[index];
+}
+
+static const struct origin *shared(struct tracer *tracer, const struct origin *origin)
+{
+    return memcpy(map_at(&tracer->origins, origin, sizeof *origin, sizeof *origin), origin,
+                  sizeof *origin);
+}
+
+const struct origin *find_origin(struct tracer *tracer, const struct record *record, int32_t index)
+{
+    const struct record_stack *stack = stack_at(record, index);
     const struct origin **known = known_origin(tracer, record, stack);
     if (*known)
         return *known;
-    struct trace trace = trace_of(&tracer->modules, record, stack);
-    struct origin origin = {.entry = trace.entry};
-    if (stack->python_depth)
-        find_python_user(&origin, &trace, record, stack);
-    else
-        find_native_user(&origin, &trace);
+    struct native_stack native = resolve_stack(&tracer->modules, record, stack);
+    struct origin origin = {.entry = native.entry};
+    find_user(&origin, &native, record, stack);
     if (tracer->chains)
-        add_chain(tracer, &origin, &trace, record, stack);
-    struct origin *shared = map_at(&tracer->origins, &origin, sizeof origin, sizeof origin);
-    *shared = origin;
-    return *known = shared;
+        add_chain(tracer, &origin, &native, record, stack);
+    return *known = shared(tracer, &origin);
+}
+
+const char *runtime_call_in(struct tracer *tracer, const struct record *record, int32_t index)
+{
+    struct native_stack native = resolve_stack(&tracer->modules, record, stack_at(record, index));
+    const char *outermost = native.site ? native.frames[native.site - 1]->place.function : NULL;
+    return native.entry ?: outermost && starts_with(outermost, "cuda") ? outermost : NULL;
+}
+
+/* Makes it the only stack of a record, whose strings stay in `text`. */
+static const struct origin *origin_of_text(struct tracer *tracer, char *text)
+{
+    struct record_stack stack = {0};
+    struct record_module modules[RECORD_FRAMES];
+    struct record record = {.text = text, .stacks = &stack, .modules = modules};
+    for (char *rest = text + 1, *line; (line = strsep(&rest, "\n"));) {
+        const char *mark = strsep(&line, "\t"), *number = strsep(&line, "\t"),
+                   *file = strsep(&line, "\t");
+        if (!line)
+            continue;
+        uint32_t position = strtoul(number, NULL, 10), depth = stack.depth;
+        if (*mark == PYTHON_FRAME_MARK && stack.python_depth < RECORD_PYTHON_FRAMES) {
+            stack.python[stack.python_depth++] =
+                (struct record_python_frame){line - text, *file ? file - text : 0, position};
+        } else if (*mark == NATIVE_FRAME_MARK && depth < RECORD_FRAMES && (*file || depth)) {
+            modules[depth] =
+                *file ? (struct record_module){file - text, line - text} : modules[depth - 1];
+            stack.frames[stack.depth++] = (struct record_frame){(int32_t)depth, position};
+        }
+    }
+    return stack.depth || stack.python_depth ? find_origin(tracer, &record, 0) : NULL;
+}
+
+const struct origin *find_launch(struct tracer *tracer, const struct record *record)
+{
+    char *text = format(" %s", record->text + record->header.started_at);
+    *text = '\0'; /* offset 0 is the empty string */
+    const struct origin *launch = origin_of_text(tracer, text);
+    struct place tool = {.function = intern("nvidia-smi")};
+    struct origin origin = launch ? *launch : (struct origin){tool};
+    origin.asker = launch ? tool : (struct place){0};
+    if (tracer->chains) {
+        origin.chain = origin.chain ?: map_at(&tracer->chain_map, "", 0, 0);
+        origin.folded = intern(format("%snvidia-smi;", launch ? launch->folded : ""));
+    }
+    return shared(tracer, &origin);
 }

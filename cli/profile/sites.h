@@ -1,4 +1,5 @@
-/* Which frame of a recorded stack is the user's own code, and which library function asked. */
+/* What a report shows of a recorded stack: the user's frame, and the library function that asked.
+ */
 #pragma once
 
 #include "profile/record.h"
@@ -6,9 +7,10 @@
 
 /* Stacks that a report would show alike have one origin. */
 struct origin {
-    struct place place; /* named "other" if there is no such frame */
-    struct place asker; /* empty if the user's frame asked by itself */
-    const char *entry;  /* the static runtime's function that was called, or NULL */
+    struct place place;  /* named "other" if there is no such frame */
+    struct place asker;  /* empty if the user's frame asked by itself */
+    const char *entry;   /* the static runtime's function that was called, or NULL */
+    const char *library; /* its name, if no line of the user's decides that it asks; else NULL */
 
     /* Only if the tracer has `chains`: */
     const struct place *chain; /* innermost first, from the caller of the query or of `entry` */
@@ -24,3 +26,9 @@ struct tracer {
 
 /* `stack` is an index in the record, or RECORD_NONE. */
 const struct origin *find_origin(struct tracer *tracer, const struct record *record, int32_t stack);
+
+/* The function of a CUDA runtime from which that stack comes, or NULL. */
+const char *runtime_call_in(struct tracer *tracer, const struct record *record, int32_t stack);
+
+/* The origin of all calls of an nvidia-smi: the line that started it, or else only its name. */
+const struct origin *find_launch(struct tracer *tracer, const struct record *record);

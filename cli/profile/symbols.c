@@ -170,12 +170,14 @@ static const char *seeming_entry(struct module *module, Dwarf_Addr address)
 
 static void look_up(struct frame *frame, struct module *module, Dwarf_Addr address)
 {
-    frame->place.function = readable(ranges_find(&module->names, address));
+    struct range symbol = ranges_find(&module->names, address);
+    frame->place.function = readable(symbol.value);
+    frame->function_start = symbol.start;
     if (!frame->place.function)
         frame->seeming_entry = seeming_entry(module, address);
 
     address -= module->unit_bias;
-    Dwarf_Die *unit = (Dwarf_Die *)ranges_find(&module->units, address);
+    Dwarf_Die *unit = (Dwarf_Die *)ranges_find(&module->units, address).value;
     Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address) : NULL;
     int number;
     if (line && dwarf_lineno(line, &number) == 0) {

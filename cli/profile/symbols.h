@@ -15,6 +15,7 @@ struct place {
 /* One frame: the function that holds the address, with those inlined there. Innermost first. */
 struct frame {
     struct place place;
+    uint64_t function_start;   /* the offset of its symbol, if it has one */
     const char *seeming_entry; /* without a symbol: what runtime_entry_at makes of it */
     const struct frame *inlined_in;
 };

@@ -36,8 +36,8 @@ _propcache() {
     esac
 
     case $previous:$command:$word in
-    --format:report:*) _propcache_offer -W 'table json csv folded prometheus' -- "$word" ;;
-    --format:*) _propcache_offer -W 'table json csv folded' -- "$word" ;;
+    --format:report:*) _propcache_offer -W 'table json csv folded trace prometheus' -- "$word" ;;
+    --format:*) _propcache_offer -W 'table json csv folded trace' -- "$word" ;;
     --by:*) _propcache_offer -W 'job user program host' -- "$word" ;;
     --since:* | --older-than:* | --for:*) _propcache_offer -W '1h 1d 7d 30d' -- "$word" ;;
     --max-age:*) _propcache_offer -W '0 250ms 1s 5m forever' -- "$word" ;;

@@ -64,12 +64,18 @@ static bool is_available(const pthread_mutex_t *mutex)
 
 bool list_lock_await(void)
 {
-    for (int64_t deadline = 0; unlikely(!is_available(list_lock));)
+    int first_owner = 0;
+    for (int64_t deadline = 0; unlikely(!is_available(list_lock));) {
+        int owner = FIELD(list_lock, __owner);
+        if (first_owner && owner != first_owner) /* among many threads it may never be seen free */
+            return true;
+        first_owner = owner;
         if (is_stuck || !nap_until(deadline = deadline ?: true_now_ns() + PATIENCE)) {
             is_stuck = true;
             slow_reasons |= SLOW_OFF | SLOW_GAVE_UP;
             return false;
         }
+    }
     return true;
 }
 

@@ -11,8 +11,8 @@
 /* At the start. If it is not found, as under musl, it counts as always free. */
 void list_lock_find(void);
 
-/* Waits until the lock is free or this thread's. If that takes too long, it turns the cache off,
- * because the loaded objects are no longer known, and returns false. */
+/* Waits until the lock is free, is this thread's, or has changed hands. If that takes too long, it
+ * turns the cache off, because the loaded objects are no longer known, and returns false. */
 bool list_lock_await(void);
 
 void list_lock_after_fork(void);

@@ -27,7 +27,7 @@ static struct {
     atomic_bool has_handlers; /* for fork and exit; from then on, the library stays loaded */
     uint64_t opened_with;
     int64_t opened_ns, truly_opened_ns; /* it is as old as the faster of the two clocks says */
-    unsigned cost_ns;                   /* of opening it */
+    uint64_t spared;                    /* restarts, since the last real shutdown */
     atomic_uint unseen_changes; /* NVML's, when the count of users was last known to be right */
     void *initialise, *shut_down;
 } session;
@@ -82,7 +82,11 @@ static void let_go(void)
     if (!session.is_held)
         return;
     nvml_handles_forget();
+    int64_t began_ns = now_ns();
     make_call_put_off(FN_nvmlShutdown, session.shut_down, 0);
+    if (settings.mode == MODE_CACHE)
+        profile_note_nvml_closed(now_ns() - began_ns, session.spared);
+    session.spared = 0;
     session.is_held = false;
 }
 
@@ -220,7 +224,7 @@ static bool is_in_library(const void *real)
     return session.start <= (uintptr_t)real && (uintptr_t)real < session.end;
 }
 
-static void begin_session(enum function function, void *real, uint64_t opened_with, int64_t now)
+static void begin_session(enum function function, void *real, uint64_t opened_with)
 {
     struct library *library = session.has_handlers ? NULL : library_watch(real);
     if (library) {
@@ -232,7 +236,6 @@ static void begin_session(enum function function, void *real, uint64_t opened_wi
     session.is_barred = !miss_admits(function);
     session.opened_with = opened_with;
     note_opening();
-    session.cost_ns = session.opened_ns - now < UINT32_MAX ? session.opened_ns - now : UINT32_MAX;
     nvml_handles_forget();
 }
 
@@ -247,16 +250,16 @@ static int initialise(enum function function, void *real, const word *arguments,
         let_go();
     if (!session.is_held && session.users == 0)
         check_count(real);
-    int64_t now = now_ns();
-    int status = session.is_held
-                     ? call_with_known_status(function, real, arguments, 0, session.cost_ns)
-                     : pass_on(function, real, arguments);
+    session.spared += session.is_held;
+    int status = session.is_held ? call_with_known_status(function, real, arguments, 0,
+                                                          profile_nvml_opening_ns())
+                                 : pass_on(function, real, arguments);
     if (status != 0) {
         session.is_barred = true;
         return status;
     }
     if (!session.is_held && session.users == 0)
-        begin_session(function, real, with, now);
+        begin_session(function, real, with);
     if (with != session.opened_with || enumerates_through_mps())
         session.is_barred = true;
     if (session.users++ == 0) {

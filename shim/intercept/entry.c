@@ -77,7 +77,7 @@ static int call_unbound(enum function function, const word *arguments)
         if (hold_sees(function))
             hold_give_up();
         if (snapshot_sees(function))
-            snapshot_end();
+            snapshot_end(function_name(function));
         return dispatch_by_stub(function, NULL, arguments);
     }
     int status = call_optional_part(function, real, arguments, dispatch_by_stub);
@@ -116,7 +116,7 @@ NOINLINE int call_row(struct thunk *thunk, const word *arguments)
 static struct route call_guarded(struct thunk *thunk, word *arguments)
 {
     bool is_needed = true;
-    int error = snapshot_enter_guard(thunk->kind - KIND_GUARD, arguments, &is_needed);
+    int error = snapshot_enter_guard(thunk->kind - KIND_GUARD, thunk->name, arguments, &is_needed);
     if (!is_needed)
         thunk_retarget(thunk, thunk_forward);
     return (struct route){error ? NULL : thunk->real, error};
@@ -129,6 +129,11 @@ struct route enter(struct thunk *thunk, word *arguments, const void *caller)
             .result = call_forwarded(thunk->kind, load_relaxed(&thunk->real), arguments)};
     if (kind_is_row(thunk->kind))
         return (struct route){.result = call_row(thunk, arguments)};
+    if (thunk->kind == KIND_WORK) {
+        profile_note_work();
+        thunk_retarget(thunk, thunk_forward);
+        return (struct route){thunk->real};
+    }
     if (thunk->kind >= KIND_STARTER) {
         word result = 0;
         void *next =

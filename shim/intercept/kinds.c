@@ -54,6 +54,22 @@ static unsigned loader_kind(const char *name)
     return NO_KIND;
 }
 
+/* A function of the driver that is not in the table. It can have only one kind of thunk. */
+static unsigned other_driver_kind(const char *name)
+{
+    bool is_started = start();
+    if (!is_on())
+        return NO_KIND;
+    bool is_work = profile_watches_work(name);
+    if (is_started)
+        snapshot_note_driver_function();
+    if (snapshot_guard_for(name) == NO_GUARD)
+        return is_work ? KIND_WORK : NO_KIND;
+    if (is_work)
+        profile_note_work();
+    return KIND_GUARD + GUARD_DRIVER;
+}
+
 unsigned kind_wanted(const char *name)
 {
     enum function function = function_named(name);
@@ -64,9 +80,9 @@ unsigned kind_wanted(const char *name)
     unsigned starter = follows_children ? profile_starter_named(name) : STARTERS;
     if (starter != STARTERS)
         return KIND_STARTER + starter;
+    if (snapshot_is_driver_name(name))
+        return other_driver_kind(name);
     enum guard guard = snapshot_guard_for(name);
-    if (guard == GUARD_DRIVER && start())
-        guard = snapshot_guard_for(name);
     return !is_on() ? NO_KIND : guard != NO_GUARD ? KIND_GUARD + guard : loader_kind(name);
 }
 

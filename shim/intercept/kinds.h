@@ -14,9 +14,9 @@ enum {
     KIND_DLMOPEN,
     KIND_DLADDR,
     KIND_DLADDR1,
-    KIND_GUARD, /* plus an enum guard */
-    KIND_STARTER =
-        KIND_GUARD + GUARD_COUNT, /* plus the number of a function that starts a program */
+    KIND_GUARD,                           /* plus an enum guard */
+    KIND_WORK = KIND_GUARD + GUARD_COUNT, /* allocates or launches */
+    KIND_STARTER,                         /* plus the number of a function that starts a program */
     KIND_COUNT = KIND_STARTER + STARTERS,
     NO_KIND = KIND_COUNT,
 };
@@ -28,7 +28,7 @@ INLINE bool kind_is_row(unsigned kind)
 
 INLINE bool kind_is_guard(unsigned kind)
 {
-    return kind >= KIND_GUARD && kind < KIND_STARTER;
+    return kind >= KIND_GUARD && kind < KIND_WORK;
 }
 
 /* NULL if the function's row has none. */

@@ -54,13 +54,13 @@ static void pin_libraries(void)
 
 /* Loads are noticed before the call too. Otherwise an object that is older than this call could be
  * taken for one that has come in an unloaded one's place. */
-static int close_and_notice(int (*next)(void *), void *handle)
+static int close_and_notice(int (*next)(void *), void *handle, const void *caller)
 {
     loads_catch_up();
     int saved_errno = errno;
     pin_libraries();
     errno = saved_errno;
-    snapshot_before_close();
+    snapshot_before_close(caller);
     process_pause(); /* destructors must see their library's own answers as it shuts down */
     if (libraries)
         notice_unloads();
@@ -88,7 +88,7 @@ struct route route_loader_call(struct thunk *thunk, word *arguments, const void 
         break;
     case KIND_DLCLOSE:
         if (is_active())
-            return (struct route){.result = close_and_notice(next, (void *)arguments[0])};
+            return (struct route){.result = close_and_notice(next, (void *)arguments[0], caller)};
         break;
     default: /* dladdr, by which programs find the file that a function is in */
         arguments[0] = (word)thunk_real_function((void *)arguments[0]);

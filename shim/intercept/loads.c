@@ -136,7 +136,7 @@ static bool catch_up(const void *announcer)
         unseen.loads -= ONE_THREAD;
     expects_load = false;
     if (pass.lacks_guard)
-        snapshot_end();
+        snapshot_end("dlopen");
     errno = saved_errno;
     return is_done;
 }

@@ -16,7 +16,7 @@ static void end_optional_parts(unsigned kind)
     if (kind_affects(kind) & 1 << NVML || kind == KIND_DLCLOSE) /* which could unload NVML */
         hold_give_up();
     if (kind_affects(kind) & 1 << CUDA_DRIVER || kind_is_guard(kind))
-        snapshot_end();
+        snapshot_end("dlsym");
 }
 
 void lookup_passes_by(unsigned kind)
@@ -79,7 +79,7 @@ static bool can_search_for(unsigned kind, void *handle, const char *name, const 
 static void note_early_lookup(unsigned kind, void *handle)
 {
     if (handle != RTLD_NEXT && kind_is_guard(kind))
-        snapshot_end();
+        snapshot_end("dlsym");
     else if (kind == KIND_DLOPEN || kind == KIND_DLMOPEN || handle != RTLD_NEXT)
         kind_passes_by(kind);
 }

@@ -44,6 +44,8 @@ static int look_up(enum function own, void *real, const word *arguments)
     if (status != 0 || !name || !out || !*out)
         return status;
     unsigned function = kind_wanted(name);
+    if (function == KIND_WORK)
+        *out = lookup_result(KIND_WORK, name, *out);
     if (!kind_is_row(function))
         return status;
     enum function found = function_found(function, *out, (int)arguments[2]);

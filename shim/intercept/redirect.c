@@ -53,7 +53,7 @@ void *stand_in_for(unsigned kind, const char *name, void *real)
         return known;
     if (!object_at(real, &owner)) /* generated code could go away unseen */
         return NULL;
-    return is_left_alone(kind, name, real, &owner) ? real : thunk_for(kind, real, &owner);
+    return is_left_alone(kind, name, real, &owner) ? real : thunk_for(kind, name, real, &owner);
 }
 
 void kind_passes_by(unsigned kind)
@@ -62,6 +62,8 @@ void kind_passes_by(unsigned kind)
         may_bind_deeply = true;
         loads_go_unseen();
     }
+    if (kind == KIND_WORK)
+        profile_note_work();
     FOR_EACH_API (api, kind_affects(kind))
         unseen_from_now_on(api);
 }
@@ -109,6 +111,8 @@ void *lazy_other_target(unsigned kind, const struct import *import,
 static void *stand_in_for_lazy(unsigned kind, const struct import *import)
 {
     struct definitions definitions = definitions_of(import->name, import->version);
+    if (kind == KIND_WORK && !finds_first(import->object, &definitions))
+        return NULL; /* only the loader could keep its library loaded */
     if (!definitions.count && !kind_is_row(kind) && kind != KIND_GUARD + GUARD_DRIVER)
         return import->value; /* this libc lacks it */
     void *real = kind_is_row(kind) ? lazy_row_target(import, &definitions)

@@ -1,8 +1,9 @@
 /* The calls that start a program. If its environment lacks what the run needs, the call is made
- * with one that has it. A child of vfork may make them, so they take no lock and leave no trace. */
+ * with one that has it. A child of vfork may make them, so they hold nothing across the call. */
 #include "base/sanitizer.h"
 #include "common/names.h"
 #include "environment.h"
+#include "launch_site.h"
 #include "profile.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@ enum form { HAS_ENVIRONMENT, EXECV, EXECVP, EXECL, EXECLP, EXECLE, SHELL };
 
 static const struct {
     char name[13];
-    uint8_t form, environment_at;
+    uint8_t form, environment_at; /* which the arguments come just before */
 } starters[STARTERS] = {
     {"execve", HAS_ENVIRONMENT, 2},
     {"execvpe", HAS_ENVIRONMENT, 2},
@@ -53,10 +54,25 @@ static word call_with_environment(char **environment, char **additions, void *ar
     return call_with(call->function, call->arguments);
 }
 
-static int execute(bool searches, const char *path, char *const *argv, char *const *environment)
+/* Wrappers such as timeout and sh -c have it among their first arguments. */
+static bool starts_nvidia_smi(char *const *argv)
 {
-    struct call call = {searches ? execvpe : execve, {(word)path, (word)argv}, 2};
-    return (int)environment_restore(environment, call_with_environment, &call);
+    enum { FIRST_ARGUMENTS = 5 };
+    for (size_t i = 0; argv && i < FIRST_ARGUMENTS && argv[i]; i++)
+        if (names_nvidia_smi(argv[i]))
+            return true;
+    return false;
+}
+
+NOINLINE word start_with_site(char *const *environment, environment_user *use, struct call *call)
+{
+    char variable[LAUNCH_SITE_SIZE];
+    return environment_restore(environment_lack(environment, launch_site(variable)), use, call);
+}
+
+static struct call execution(bool searches, word path, word argv)
+{
+    return (struct call){searches ? execvpe : execve, {path, argv}, 2};
 }
 
 static int execute_list(enum form form, const char *path, const char *first, va_list rest)
@@ -71,8 +87,12 @@ static int execute_list(enum form form, const char *path, const char *first, va_
     argv[0] = first;
     for (size_t i = 1; i < count; i++)
         argv[i] = va_arg(rest, const char *);
-    return execute(form == EXECLP, path, (char *const *)argv,
-                   form == EXECLE ? va_arg(rest, char *const *) : environ);
+    char *const *environment = form == EXECLE ? va_arg(rest, char *const *) : environ;
+    struct call call = execution(form == EXECLP, (word)path, (word)argv);
+    return (int)(starts_nvidia_smi((char *const *)argv)
+                     ? start_with_site(environment, call_with_environment, &call)
+                     : environment_restore(environment_lack(environment, NULL),
+                                           call_with_environment, &call));
 }
 
 #define STAND_IN(name, form)                                  \
@@ -127,6 +147,14 @@ static word call_shell(char **environment, char **additions, void *argument)
     return result;
 }
 
+static char *const *arguments_of(unsigned starter, const word *arguments)
+{
+    enum form form = starters[starter].form;
+    return form == HAS_ENVIRONMENT ? (char *const *)arguments[starters[starter].environment_at - 1]
+           : form == EXECV || form == EXECVP ? (char *const *)arguments[1]
+                                             : (char *const *)arguments + 1;
+}
+
 void *profile_start_program(unsigned starter, void *real, const word *arguments, word *result)
 {
     enum form form = starters[starter].form;
@@ -136,13 +164,19 @@ void *profile_start_program(unsigned starter, void *real, const word *arguments,
         form == HAS_ENVIRONMENT ? (char *const *)arguments[call.environment_at] : environ;
     if (form == EXECLE)
         return restoring_execle;
-    if ((form == SHELL && !arguments[0]) || environment_can_stay(given))
+    if (form == SHELL && !arguments[0])
+        return real;
+    bool needs_site = form == SHELL ? names_nvidia_smi((const char *)arguments[0])
+                                    : starts_nvidia_smi(arguments_of(starter, arguments));
+    struct lack lack = environment_lack(given, NULL);
+    if (!needs_site && !lack.count)
         return real;
     if (form == EXECL || form == EXECLP)
         return form == EXECL ? restoring_execl : restoring_execlp;
+    if (form == EXECV || form == EXECVP)
+        call = execution(form == EXECVP, arguments[0], arguments[1]);
+    environment_user *use = form == SHELL ? call_shell : call_with_environment;
     *result =
-        form == EXECV || form == EXECVP
-            ? (word)execute(form == EXECVP, (char *)arguments[0], (char **)arguments[1], given)
-            : environment_restore(given, form == SHELL ? call_shell : call_with_environment, &call);
+        needs_site ? start_with_site(given, use, &call) : environment_restore(lack, use, &call);
     return NULL;
 }

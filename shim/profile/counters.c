@@ -7,6 +7,7 @@
 #include "life.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 /* From here on threads share new totals, so that the rest of the record lasts. */
 enum { PRIVATE_TOTALS = RECORD_LARGEST_SIZE / 2 / 128 };
@@ -105,6 +106,23 @@ struct counter *counter_for(struct counter_id id, const void *real)
     }
     errno = saved_errno;
     return counter;
+}
+
+void counters_adjust_saving(enum function function, int64_t change_ns)
+{
+    if (!counters || !lock_take(RECORD_LOCK))
+        return;
+    for (const struct counter *at = counters->newest; at && change_ns; at = at->older) {
+        struct record_totals *totals = at->totals;
+        if (counter_function(at) != function || totals->flags & QUERY_NESTED ||
+            !__atomic_load_n(&totals->hits, __ATOMIC_RELAXED))
+            continue;
+        int64_t part =
+            MAX(change_ns, -(int64_t)__atomic_load_n(&totals->saved_ns, __ATOMIC_RELAXED));
+        counter_add(&totals->saved_ns, part, true);
+        change_ns -= part;
+    }
+    lock_release(RECORD_LOCK);
 }
 
 void counters_abandon(void)

@@ -33,6 +33,7 @@ struct counter {
     struct counter *next;
     struct counter *older; /* the one that was made before it */
     uint32_t totals_number;
+    atomic_uint slow_in_session; /* of NVML's, from 1: the latest in which a call was slow */
 };
 
 enum { COUNTER_BITS = 15 }; /* short chains even for every NVML getter, 8 GPUs and 64 threads */
@@ -41,7 +42,11 @@ enum { COUNTER_BITS = 15 }; /* short chains even for every NVML getter, 8 GPUs a
 extern HIDDEN struct counters {
     struct counter other, *newest;
     struct thread *threads;
-    atomic_bool nvml_was_closed, nvml_was_reopened;
+    struct nvml_sessions {
+        atomic_bool is_closed;
+        atomic_uint restarts;
+        _Atomic int64_t opening_ns; /* what the latest has cost so far */
+    } nvml;
     struct counter *_Atomic index[1 << COUNTER_BITS];
 } * _Atomic counters;
 
@@ -84,5 +89,8 @@ INLINE void counter_add(uint64_t *counter, uint64_t amount, bool shared)
     else
         __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
 }
+
+/* Changes a saving that was counted at this function's hits, once more is known of it. */
+void counters_adjust_saving(enum function function, int64_t change_ns);
 
 void counters_abandon(void);

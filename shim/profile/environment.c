@@ -12,13 +12,13 @@
 #include <unistd.h>
 
 /* The new environment is made on the stack. */
-enum { MOST_OWN = 24, MOST_VARIABLES = 4096, MOST_LIST_BYTES = 16384 };
+enum { MOST_VARIABLES = 4096, MOST_LIST_BYTES = 16384 };
 
 static char *own[MOST_OWN + 1]; /* the PROPCACHE_ variables at the start */
 static const char *library;
 
 /* The lists that get an item in front, if the preload is given back. */
-enum { PRELOADS, SEARCH_PATH, ASAN_OPTIONS, LISTS };
+enum { PRELOADS, SEARCH_PATH, ASAN_OPTIONS };
 static struct {
     char name[16];
     const char *item; /* NULL if it needs none */
@@ -72,13 +72,7 @@ static bool is_essential(const char *variable)
            has_name(variable, "PROPCACHE_RUN") || has_name(variable, RUN_IS_CHECK);
 }
 
-struct lack {
-    bool of_preload;
-    char *additions[MOST_OWN + LISTS + 2];
-    size_t count, list_bytes;
-};
-
-static void find_missing(char *const *given, struct lack *lack)
+static void find_missing(char *const *given, char *extra, struct lack *lack)
 {
     const char *expected = value_in(given, RUN_EXPECTED);
     if (expected && strcmp(expected, value_in(own, RUN_EXPECTED) ?: "") != 0)
@@ -87,11 +81,14 @@ static void find_missing(char *const *given, struct lack *lack)
         profile_note_missed("started a program where the library cannot be read");
         return;
     }
+    if (extra)
+        lack->additions[lack->count++] = extra;
     lack->of_preload =
         !strstr(value_in(given, "LD_PRELOAD") ?: "", "libpropcache") ||
         !strstr(value_in(given, "LD_LIBRARY_PATH") ?: "", lists[SEARCH_PATH].item ?: "");
     for (char **variable = own; *variable; variable++)
         if (!value_in(given, *variable) && !has_name(*variable, RUN_RESTORED) &&
+            !(extra && has_name(*variable, extra)) &&
             (lack->of_preload || !expected || is_essential(*variable)))
             lack->additions[lack->count++] = *variable;
     bool had_preload = strcmp(value_in(own, RUN_RESTORED) ?: "", RESTORED_PRELOAD) != 0;
@@ -112,29 +109,25 @@ static size_t count_of(char *const *environment)
     return count;
 }
 
-static struct lack lack_of(char *const *given)
+struct lack environment_lack(char *const *given, char *extra)
 {
-    struct lack lack = {0};
+    struct lack lack = {given};
     int saved_errno = errno;
     sanitizer_pause();
-    find_missing(given, &lack);
+    find_missing(given, extra, &lack);
     if (lack.count && (count_of(given) > MOST_VARIABLES || lack.list_bytes > MOST_LIST_BYTES)) {
-        profile_note_missed("started a program with too large an environment");
-        lack = (struct lack){0};
+        if (lack.count > 1 || lack.additions[0] != extra)
+            profile_note_missed("started a program with too large an environment");
+        lack = (struct lack){given};
     }
     sanitizer_resume();
     errno = saved_errno;
     return lack;
 }
 
-bool environment_can_stay(char *const *given)
+word environment_restore(struct lack lack, environment_user *use, void *argument)
 {
-    return !lack_of(given).count;
-}
-
-word environment_restore(char *const *given, environment_user *use, void *argument)
-{
-    struct lack lack = lack_of(given);
+    char *const *given = lack.given;
     if (!lack.count)
         return use((char **)given, lack.additions, argument);
     char text[lack.list_bytes + 1], *at = text;

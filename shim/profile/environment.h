@@ -8,10 +8,20 @@
  * false if memory is short. */
 bool environment_prepare(void);
 
-/* False if something is missing that can be given back. A NULL environment is an empty one. */
-bool environment_can_stay(char *const *given);
+enum { MOST_OWN = 24, LISTS = 3 };
+
+/* What is missing from an environment, and can be given back. */
+struct lack {
+    char *const *given;
+    bool of_preload;
+    char *additions[MOST_OWN + LISTS + 3];
+    size_t count, list_bytes;
+};
+
+/* A NULL environment is an empty one. `extra` is a variable to add in any case, or NULL. */
+struct lack environment_lack(char *const *given, char *extra);
 
 /* Calls `use` with the whole new environment, and with those of its variables that are new. Both
  * end in NULL, and are on the stack. */
 typedef word environment_user(char **environment, char **additions, void *argument);
-word environment_restore(char *const *given, environment_user *use, void *argument);
+word environment_restore(struct lack lack, environment_user *use, void *argument);

@@ -2,6 +2,7 @@
 
 #include "common/pid_space.h"
 #include "common/run_channel.h"
+#include "common/stack_text.h"
 #include "job.h"
 #include "parent.h"
 #include "proc.h"
@@ -40,7 +41,11 @@ void header_fill(struct record *into, const char *host, int64_t started_ns)
     header->loss_mark = entries_intern(into, run_loss_mark());
     header->program = entries_intern(into, own_program_name());
     header->batch_job = entries_intern(into, job_of_scheduler());
-    header->started_by = strcmp(own_program_name(), "nvidia-smi") == 0 ? parent_intern(into) : 0;
+    if (strcmp(own_program_name(), "nvidia-smi") == 0) {
+        header->started_by = parent_intern(into);
+        const char *stack = first_variable(RUN_STARTED_AT "\0");
+        header->started_at = strlen(stack) < STACK_TEXT_SIZE ? entries_intern(into, stack) : 0;
+    }
     /* getpwuid would allocate, and load libraries. */
     header->user = entries_intern(into, first_variable("USER\0LOGNAME\0"));
     __sync_synchronize(); /* a reader that sees the magic sees the rest */

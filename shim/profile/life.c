@@ -67,6 +67,10 @@ struct record_totals *record_open(void)
         new->storage = IN_MEMORY;
     }
     record = new;
+    /* Whoever has changed a flag meanwhile found no record to change it in. */
+    __atomic_fetch_and(&new->header->flags, run_flags | ~(RECORD_HAS_NO_WORK | RECORD_ONLY_QUERIES),
+                       __ATOMIC_RELAXED);
+    entries_flag(new, run_flags & RECORD_MISSED_CALLS);
     return other;
 }
 

@@ -23,6 +23,22 @@ void profile_note_missed(const char *what);
 /* The first is kept, for reports. */
 void profile_note_pointer_obstacle(enum pointer_obstacle obstacle);
 
+/* Whether this function of the driver allocates or launches, and a record is to tell of that. The
+ * second is for its first call, or for the chance of one that cannot be seen. */
+bool profile_watches_work(const char *name);
+void profile_note_work(void);
+
+/* The process does something that is no query, and for which a snapshot would start the driver. */
+void profile_note_snapshot_would_end(void);
+
+/* A snapshot has to start the driver for `call`, so the hit that put that off has saved nothing. */
+void profile_note_late_start(const char *call, enum function credited, unsigned credit_ns);
+
+/* While NVML is held: what its latest real opening cost, with its first handles and getters. The
+ * real shutdown comes last, and only then shows what those that were spared would have cost. */
+unsigned profile_nvml_opening_ns(void);
+void profile_note_nvml_closed(int64_t elapsed_ns, uint64_t spared);
+
 /* Under the command's profile, verify and budgets, a child that is started without the preload or
  * the settings gets them back. The functions that start one are numbered below STARTERS. */
 extern HIDDEN bool follows_children;
@@ -83,6 +99,9 @@ struct excerpt {
 /* For verify: counts and describes a difference, if there is one. */
 void timing_compare(struct timing *timing, bool live, enum record_value_kind kind,
                     struct excerpt cached, struct excerpt real, int status);
+
+/* Whether this thread is inside a call that is being recorded. */
+bool timing_is_in_query(void);
 
 /* While muted, this thread's calls are the library's own, and do not count. Returns the old state.
  */

@@ -162,7 +162,7 @@ static void seek_user(struct walk *walk, uintptr_t address, struct python_frame 
 {
     enum { MOST_STEPS = 1000 }; /* Python's own limit, unless the program raises it */
     enum { SEEN_BITS = 4 };
-    enum python_owner best = PYTHON_LIBRARY;
+    enum python_owner best = PYTHON_NO_FILE;
     for (unsigned i = 0; i < depth && best != PYTHON_USER; i++)
         best = python_owner_of(frames[i].file) > best ? python_owner_of(frames[i].file) : best;
     uintptr_t seen[1 << SEEN_BITS] = {0}; /* files; skipping their frames saves most of the walk */

@@ -24,7 +24,7 @@
 enum { MARK_SIZE = sizeof RECORD_LOSS_PREFIX + 16 + sizeof RECORD_SUFFIX };
 
 char run_name[RUN_NAME_SIZE];
-atomic_uint run_flags, run_pointer_obstacle;
+atomic_uint run_flags = RECORD_HAS_NO_WORK | RECORD_ONLY_QUERIES, run_pointer_obstacle;
 bool follows_children;
 
 static char expected[RUN_NAME_SIZE + PATH_MAX]; /* a copy, as programs clear their environment */
@@ -100,7 +100,7 @@ void profile_note_run(bool settings_are_good)
         return;
     sanitizer_pause();
     snprintf(run_name, sizeof run_name, "%s", first_variable("PROPCACHE_RUN\0"));
-    run_flags = *first_variable(RUN_HAS_HOLDER "\0") ? RECORD_HAD_HOLDER : 0;
+    run_flags |= *first_variable(RUN_HAS_HOLDER "\0") ? RECORD_HAD_HOLDER : 0;
     snprintf(expected, sizeof expected, "%s", value);
     if (*value && settings_are_good) {
         take_missing_settings();

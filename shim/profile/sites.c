@@ -4,18 +4,10 @@
 #include "base/memory.h"
 #include "copy.h"
 #include "elf/libraries.h"
-#include "elf/list_lock.h"
-#include "elf/objects.h"
-#include "go.h"
-#include "python.h"
+#include "stack.h"
 
 #include <errno.h>
-#include <execinfo.h>
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-enum { OWN_FRAMES = 12 };
 
 /* Stacks and sites may take a few megabytes of a record. The rest is for totals. */
 enum { MOST_STACKS = 4096, MOST_SITES = 65536, MOST_MISMATCHES = 1024 };
@@ -76,31 +68,12 @@ static int32_t add_entry(uint64_t hash, enum record_entry_kind kind, const void 
     return entries_latest(kind);
 }
 
-static void read_build_id(const struct object *object, char *hex, size_t size)
-{
-    for (unsigned i = 0; i < object->segment_count; i++) {
-        const ElfW(Phdr) *segment = &object->segments[i];
-        uintptr_t at = object->bias + segment->p_vaddr, end = at + segment->p_memsz;
-        uintptr_t padding = segment->p_align == 8 ? 7 : 3;
-        while (segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= end) {
-            const ElfW(Nhdr) *note = (const void *)at;
-            const unsigned char *bytes =
-                (void *)(((uintptr_t)(note + 1) + note->n_namesz + padding) & ~padding);
-            at = ((uintptr_t)bytes + note->n_descsz + padding) & ~padding;
-            if (note->n_type == NT_GNU_BUILD_ID && at <= end && note->n_descsz < size / 2)
-                for (size_t byte = 0; byte < note->n_descsz; byte++)
-                    snprintf(hex + 2 * byte, 3, "%02x", bytes[byte]);
-        }
-    }
-}
-
 static int32_t add_module(const struct object *object)
 {
     static char path[PATH_MAX]; /* the lock guards it, and threads' stacks may be small */
-    char build_id[129] = "";
-    read_build_id(object, build_id, sizeof build_id);
-    const char *name = *object->path ? object->path : "/proc/self/exe";
-    struct record_module module = {entries_intern(record, realpath(name, path) ? path : name),
+    char build_id[BUILD_ID_SIZE];
+    module_build_id(object, build_id);
+    struct record_module module = {entries_intern(record, module_path(object, path)),
                                    entries_intern(record, build_id)};
     uint64_t hash = mix(mix(mix(0, MEMO_MODULE), module.path), module.build_id);
     int32_t index = recall(hash);
@@ -126,12 +99,13 @@ static bool has_space_for_stack(void)
     return !record->is_full && record->counts[ENTRY_STACK] < MOST_STACKS;
 }
 
-static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
-                         const struct python_frame *python, unsigned python_depth)
+static int32_t add_stack(uint64_t hash, const struct stack *taken)
 {
+    const struct python_frame *python = taken->python;
+    unsigned depth = taken->depth, python_depth = taken->python_depth;
     struct record_stack stack = {.depth = depth, .python_depth = python_depth};
     for (unsigned i = 0; i < depth; i++)
-        stack.frames[i] = frame_at(addresses[i]);
+        stack.frames[i] = frame_at(taken->addresses[i]);
     if (!lock_take(RECORD_LOCK))
         return RECORD_NONE;
     int32_t index = recall(hash);
@@ -150,50 +124,27 @@ static int32_t add_stack(uint64_t hash, void *const *addresses, unsigned depth,
     return index;
 }
 
-/* The first stack walk would load it, and wait for whoever runs a constructor. */
-void profile_load_unwinder(void)
+int32_t sites_present_stack(void)
 {
     int saved_errno = errno;
-    void *address;
-    if (settings.record.start)
-        backtrace(&address, 1);
-    errno = saved_errno;
-}
-
-static int32_t present_stack(void)
-{
-    int saved_errno = errno;
-    void *addresses[OWN_FRAMES + RECORD_FRAMES];
-    if (!list_lock_await()) /* the unwinder may take it */
+    struct stack stack;
+    if (!stack_take(&stack))
         return RECORD_NONE;
-    fork_block();
-    int found = backtrace(addresses, OWN_FRAMES + RECORD_FRAMES);
-    found += go_stack(addresses, found, OWN_FRAMES + RECORD_FRAMES);
-    fork_unblock();
-
     uint64_t hash = seed(MEMO_STACK);
-    unsigned depth = 0;
-    int first = 0;
-    while (first < found && !address_is_ours(addresses[first]))
-        first++; /* a sanitizer's wrapper of backtrace */
-    for (int i = first; i < found && depth < RECORD_FRAMES; i++)
-        if (!address_is_ours(addresses[i]))
-            hash = mix(hash, (uintptr_t)(addresses[depth++] = addresses[i]));
-    struct python_frame python[RECORD_PYTHON_FRAMES];
-    unsigned python_depth = python_stack(python, RECORD_PYTHON_FRAMES);
-    for (unsigned i = 0; i < python_depth; i++)
-        hash = mix(mix_text(hash, python[i].file), python[i].line);
+    for (unsigned i = 0; i < stack.depth; i++)
+        hash = mix(hash, (uintptr_t)stack.addresses[i]);
+    for (unsigned i = 0; i < stack.python_depth; i++)
+        hash = mix(mix_text(hash, stack.python[i].file), stack.python[i].line);
 
     int32_t index = recall_with_lock(hash);
     if (index == RECORD_NONE && has_space_for_stack())
-        index = add_stack(hash, addresses, depth, python, python_depth);
+        index = add_stack(hash, &stack);
     errno = saved_errno;
     return index;
 }
 
-void sites_add(const struct counter *counter, uint64_t count, uint64_t time_ns)
+void sites_add(const struct counter *counter, int32_t stack, uint64_t count, uint64_t time_ns)
 {
-    int32_t stack = present_stack();
     if (!lock_take(RECORD_LOCK))
         return;
     uint64_t hash = mix(mix(mix(mix(0, MEMO_SITE), counter->id.query), counter->id.device), stack);
@@ -231,7 +182,7 @@ void sites_add_mismatch(const struct counter *counter, struct record_mismatch *m
     size_t real_size = copy_excerpt(mismatch->real, real, mismatch->offset);
     mismatch->size = cached_size > real_size ? cached_size : real_size;
     mismatch->totals = counter->totals_number;
-    mismatch->stack = present_stack();
+    mismatch->stack = sites_present_stack();
     if (!lock_take(RECORD_LOCK))
         return;
     bool is_added = record->counts[ENTRY_MISMATCH] < MOST_MISMATCHES;

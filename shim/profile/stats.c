@@ -46,8 +46,8 @@ static void print_function(struct record_totals sum, const char *name)
                       " mismatches, %" PRIu64 " live changes",
                       name, sum.count, sum.repeats, sum.mismatches, sum.changes);
     else
-        print_message("%s: %" PRIu64 " calls, %" PRIu64 " hits, %s saved (an upper estimate)", name,
-                      sum.count, sum.hits, duration(sum.saved_ns).text);
+        print_message("%s: %" PRIu64 " calls, %" PRIu64 " hits, about %s saved", name, sum.count,
+                      sum.hits, duration(sum.saved_ns).text);
 }
 
 void stats_print(void)

@@ -5,9 +5,10 @@
 #include "base/sanitizer.h"
 #include "copy.h"
 #include "counters.h"
-#include "elf/objects.h"
 #include "life.h"
+#include "nvml_sessions.h"
 #include "sites.h"
+#include "slow_calls.h"
 #include "stats.h"
 
 #include <string.h>
@@ -84,6 +85,11 @@ bool timing_mute(bool muted)
     bool was_muted = own.muted;
     own.muted = muted;
     return was_muted;
+}
+
+bool timing_is_in_query(void)
+{
+    return own.depth > 0;
 }
 
 static struct counter_id id_of(enum function function, const word *arguments)
@@ -192,14 +198,15 @@ static bool is_worth_sample(const struct counter *counter)
 }
 
 /* The sample's site stands for all calls since the last sample. */
-static void take_sample(struct counter *counter)
+static int32_t take_sample(struct counter *counter)
 {
     struct record_totals *totals = counter->totals;
     int64_t start = now_ns();
     bool was_muted = timing_mute(true);
     uint32_t stacks = load_relaxed(&record->counts[ENTRY_STACK]);
     sanitizer_pause();
-    sites_add(counter, totals->count - counter->sampled_count,
+    int32_t stack = sites_present_stack();
+    sites_add(counter, stack, totals->count - counter->sampled_count,
               totals->time_ns - counter->sampled_ns);
     sanitizer_resume();
     own.dull_samples += stacks == load_relaxed(&record->counts[ENTRY_STACK]);
@@ -210,16 +217,20 @@ static void take_sample(struct counter *counter)
     int64_t elapsed_ns = now_ns() - start;
     own.sample_cost_ns = MIN(elapsed_ns, own.last_sample_ns ?: elapsed_ns);
     own.last_sample_ns = elapsed_ns;
+    return stack;
 }
 
-NOINLINE void sample(struct counter *counter)
+/* Returns the stack's number, or RECORD_NONE if none was taken. */
+NOINLINE int32_t sample(struct counter *counter)
 {
+    int32_t stack = RECORD_NONE;
     if (record->storage != IN_MEMORY && !(counter->totals->flags & QUERY_NESTED)) {
         if (is_worth_sample(counter))
-            take_sample(counter);
+            stack = take_sample(counter);
         record_touch();
     }
     counter->next_sample = counter->totals->count + next_gap(counter);
+    return stack;
 }
 
 /* With ||, gcc reads both flags in one load, which must wait for the stores of single bytes. */
@@ -275,38 +286,6 @@ static void note_loop(struct counter *counter, int64_t end_ns)
     }
 }
 
-/* NVML counts its users, and only the calls that really open or close it are slow. */
-static void note_nvml_restart(const struct timing *timing, int64_t elapsed_ns)
-{
-    enum function function = counter_function(timing->counter);
-    unsigned flags = function_rows[function].flags;
-    struct counters *table = counters;
-    struct record_header *header = timing->counter->record->header;
-    if (!(flags & HOLD_SPARES))
-        return;
-    if (flags & INITIALISES && table->nvml_was_closed) {
-        table->nvml_was_reopened = true;
-        __atomic_fetch_add(&header->nvml_restarts, 1, __ATOMIC_RELAXED);
-    }
-    if (table->nvml_was_reopened)
-        counter_add(&header->nvml_restart_ns, elapsed_ns, true);
-    if (function == FN_nvmlShutdown)
-        table->nvml_was_closed = true;
-}
-
-static void note_driver_start(const struct timing *timing, int64_t elapsed_ns)
-{
-    enum function function = counter_function(timing->counter);
-    struct record_header *header = timing->counter->record->header;
-    if (__atomic_load_n(&header->driver_began_ns, __ATOMIC_RELAXED) ||
-        (function != FN_cuInit &&
-         (function != FN_clGetPlatformIDs || !object_named("libnvidia-opencl.so.1", NULL))))
-        return;
-    int64_t ready_ns = clock_ns(CLOCK_REALTIME);
-    __atomic_store_n(&header->driver_ready_ns, ready_ns, __ATOMIC_RELAXED);
-    __atomic_store_n(&header->driver_began_ns, ready_ns - elapsed_ns, __ATOMIC_RELAXED);
-}
-
 INLINE void count(const struct timing *timing, int status, int64_t elapsed_ns, bool shared)
 {
     struct record_totals *totals = timing->counter->totals;
@@ -344,18 +323,17 @@ NOINLINE void end_timed(struct timing *timing, int status, int64_t end_ns)
         own.start_up_ns = 0;
     counter_add(&counter->totals->timed, 1, shared);
     count(timing, status, elapsed, shared);
-    if (elapsed >= SLOW_CALL_NS && !(counter->totals->flags & QUERY_NESTED)) {
-        counter_add(&counter->totals->slow_ns, elapsed, shared);
-        note_nvml_restart(timing, elapsed);
-        if (status == 0)
-            note_driver_start(timing, elapsed);
-    }
     if (!shared && !timing->unusual)
         remember(recent_like(timing), elapsed);
     if (!shared)
         note_loop(counter, end_ns);
-    if (timing->sampled)
-        sample(counter);
+    int32_t stack = timing->sampled ? sample(counter) : RECORD_NONE;
+    if (elapsed >= SLOW_CALL_NS && !(counter->totals->flags & QUERY_NESTED)) {
+        counter_add(&counter->totals->slow_ns, elapsed, shared);
+        if (!timing->hit)
+            nvml_sessions_add(counter, elapsed);
+        slow_calls_add(counter, stack, start_ns, end_ns, status);
+    }
     if (!shared)
         choose_next_timed(timing, end_ns);
     bool is_rare = timing->sampled || !counter->untimed_left;

@@ -5,19 +5,24 @@
 #include "fingerprint.h"
 #include "stage.h"
 
+bool snapshot_is_driver_name(const char *name)
+{
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z' &&
+           !name_starts_with(name, "cuGetError");
+}
+
 enum guard snapshot_guard_for(const char *name)
 {
     static const struct {
         char name[17];
         uint8_t guard;
     } known[] = {
-        {"cuGetErrorName", NO_GUARD}, {"cuGetErrorString", NO_GUARD}, {"fork", GUARD_PROCESS},
-        {"_Fork", GUARD_PROCESS},     {"daemon", GUARD_PROCESS},      {"forkpty", GUARD_PROCESS},
-        {"setuid", GUARD_PROCESS},    {"seteuid", GUARD_PROCESS},     {"setreuid", GUARD_PROCESS},
-        {"setresuid", GUARD_PROCESS}, {"chroot", GUARD_PROCESS},      {"unshare", GUARD_PROCESS},
-        {"setns", GUARD_PROCESS},     {"clearenv", GUARD_PROCESS},    {"setenv", GUARD_VARIABLE},
-        {"putenv", GUARD_VARIABLE},   {"unsetenv", GUARD_VARIABLE},   {"on_exit", GUARD_PROCESS},
-        {"__cxa_atexit", GUARD_EXIT},
+        {"fork", GUARD_PROCESS},     {"_Fork", GUARD_PROCESS},     {"daemon", GUARD_PROCESS},
+        {"forkpty", GUARD_PROCESS},  {"setuid", GUARD_PROCESS},    {"seteuid", GUARD_PROCESS},
+        {"setreuid", GUARD_PROCESS}, {"setresuid", GUARD_PROCESS}, {"chroot", GUARD_PROCESS},
+        {"unshare", GUARD_PROCESS},  {"setns", GUARD_PROCESS},     {"clearenv", GUARD_PROCESS},
+        {"setenv", GUARD_VARIABLE},  {"putenv", GUARD_VARIABLE},   {"unsetenv", GUARD_VARIABLE},
+        {"on_exit", GUARD_PROCESS},  {"__cxa_atexit", GUARD_EXIT},
     };
     if ((process_started() && snapshot_stage == OVER) || is_in_own_call)
         return NO_GUARD;
@@ -26,8 +31,7 @@ enum guard snapshot_guard_for(const char *name)
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (names_are_equal(known[i].name, name))
             return known[i].guard;
-    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z' ? GUARD_DRIVER
-                                                                                : NO_GUARD;
+    return snapshot_is_driver_name(name) ? GUARD_DRIVER : NO_GUARD;
 }
 
 /* Other libraries have names like the driver's too, such as cuFileRead. */
@@ -43,16 +47,16 @@ bool snapshot_guards_import(enum guard guard, const struct object *importer)
            (guard == GUARD_EXIT || !source_contains((void *)importer->start));
 }
 
-int snapshot_enter_guard(enum guard guard, word *arguments, bool *is_still_needed)
+int snapshot_enter_guard(enum guard guard, const char *name, word *arguments, bool *is_still_needed)
 {
     const char *variable = guard == GUARD_VARIABLE ? (const char *)arguments[0] : NULL;
     if (guard == GUARD_EXIT)
         *is_still_needed = stage_note_handler(arguments);
     if (guard == GUARD_PROCESS || (variable && fingerprint_has_variable(variable)))
-        stage_end_wholly();
+        stage_end_wholly(name);
     if (guard != GUARD_DRIVER)
         return 0;
-    int error = snapshot_end();
+    int error = snapshot_end(name);
     *is_still_needed = snapshot_stage != OVER;
     return error;
 }

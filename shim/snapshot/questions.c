@@ -79,10 +79,22 @@ static void confirm(int device, int64_t start_ns)
     errno = saved_errno;
 }
 
+/* The first answer stands for the start that is put off. */
+static int answer(enum function function, void *real, const word *arguments)
+{
+    static atomic_bool start_is_counted;
+    bool is_start = !atomic_exchange(&start_is_counted, true);
+    int status =
+        call_with_known_status(function, real, arguments, 0, is_start ? answers_start_ns() : 0);
+    if (is_start)
+        source.credited = function;
+    return status;
+}
+
 static int initialise(void *real, const word *arguments, dispatcher *pass_on)
 {
     if (snapshot_stage == PUT_OFF)
-        return call_with_known_status(FN_cuInit, real, arguments, 0, answers_start_ns());
+        return answer(FN_cuInit, real, arguments);
     bool verifies = settings.mode == MODE_VERIFY && source.had_snapshot;
     int64_t began_ns = now_ns();
     is_in_own_call = true;
@@ -137,28 +149,24 @@ NOINLINE int learn(enum function function, const struct query *query,
         confirm(query->key.device == NO_DEVICE ? 0 : (int)query->key.device, now_ns() - began_ns);
         answers_add(function, query, &capture.reading);
     } else if (!source.has_started) {
-        snapshot_end(); /* a later start may see other variables than the fingerprint has */
+        /* A later start may see other variables than the fingerprint has. */
+        snapshot_end(function_name(function));
     }
     return timing_end(&timing, capture.status);
 }
 
 static int ask(enum function function, const struct query *query, dispatcher *pass_on)
 {
-    /* A loop belongs to the ordinary cache, whose hits are faster. */
-    enum { MOST_REPEATS = 2000 };
     static atomic_uint repeats;
     const struct snapshot_entry *stored = answers_find(function, query);
-    if (stored && ++repeats > MOST_REPEATS)
-        stage_end(true);
+    if (stored && ++repeats > SNAPSHOT_MOST_ANSWERS)
+        stage_end(function_name(function), true);
     if (snapshot_stage == PUT_OFF && stored && answers_are_fresh()) {
-        static atomic_bool start_is_counted;
-        bool is_start = source.api == CUDA_RUNTIME && !atomic_exchange(&start_is_counted, true);
         answers_give(stored, query);
-        return call_with_known_status(function, query->key.real, query->arguments, 0,
-                                      is_start ? answers_start_ns() : 0);
+        return answer(function, query->key.real, query->arguments);
     }
     if (snapshot_stage == PUT_OFF)
-        start_late(true, answers_are_fresh() ? LEARNING : OVER);
+        start_late(function_name(function), true, answers_are_fresh() ? LEARNING : OVER);
     if (snapshot_stage == FAILED && source.api == CUDA_DRIVER)
         return source.late_error;
     if (snapshot_stage == LEARNING && (!stored || settings.mode == MODE_VERIFY))
@@ -181,7 +189,7 @@ int snapshot_call(enum function function, void *real, const word *arguments, dis
     if (snapshot_stage == WAITING && leaves_unstarted(function)) {
         int status = pass_on(function, real, arguments);
         if (status == 0 && function_rows[function].api == CUDA_DRIVER)
-            snapshot_end(); /* it has been started unseen */
+            snapshot_end(function_name(function)); /* it has been started unseen */
         return status;
     }
 
@@ -197,7 +205,7 @@ int snapshot_call(enum function function, void *real, const word *arguments, dis
                        : ask(function, &question.query, pass_on);
 
     bool is_lookup = function == FN_cuGetProcAddress || function == FN_cuGetProcAddress_v2;
-    int error = stage_end(source_contains(real));
+    int error = stage_end(function_name(function), source_contains(real));
     /* A runtime learns of a failure from the driver, and sets its last error. */
     return error && !is_lookup && function_rows[function].api == CUDA_DRIVER
                ? error

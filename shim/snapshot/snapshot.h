@@ -21,8 +21,8 @@ int snapshot_call(enum function function, void *real, const word *arguments, dis
                   bool (*guard_imports)(void));
 
 /* The process is about to do what needs the driver started, if the program believes that it is.
- * Returns the error of a late start, or 0. */
-int snapshot_end(void);
+ * Returns the error of a late start, or 0. Reports give `call` as the reason. */
+int snapshot_end(const char *call);
 
 enum guard {
     NO_GUARD,
@@ -32,6 +32,12 @@ enum guard {
     GUARD_EXIT,     /* registers an exit handler */
     GUARD_COUNT,
 };
+
+/* Whether the name is like those of the driver's functions that need it started. */
+bool snapshot_is_driver_name(const char *name);
+
+/* The program imports or looks up such a function that is not in the table. */
+void snapshot_note_driver_function(void);
 
 /* The guard that a function may need, if it is not in the table. This calls nothing of libc's. */
 enum guard snapshot_guard_for(const char *name);
@@ -44,11 +50,13 @@ bool snapshot_guards_import(enum guard guard, const struct object *importer);
 bool snapshot_is_put_off(void);
 
 /* May change the arguments. Returns 0, or else the status to give in place of the real call. */
-int snapshot_enter_guard(enum guard guard, word *arguments, bool *is_still_needed);
+int snapshot_enter_guard(enum guard guard, const char *name, word *arguments,
+                         bool *is_still_needed);
 
 void snapshot_prepare(void);
 void snapshot_before_load(const char *path, int flags, const void *caller);
-void snapshot_before_close(void);
+void snapshot_before_close(const void *caller);
+void snapshot_before_fork(void);
 void snapshot_after_fork(void);
 void snapshot_after_unload(uintptr_t start, uintptr_t end);
 void snapshot_at_exit(void);

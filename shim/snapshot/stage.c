@@ -5,14 +5,16 @@
 #include "answers.h"
 #include "elf/symbols.h"
 #include "fingerprint.h"
+#include "forecast.h"
 #include "handlers.h"
+#include "profile/profile.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <unistd.h>
 
 _Atomic enum stage snapshot_stage;
-struct source source;
+struct source source = {.credited = FUNCTION_COUNT};
 _Thread_local bool is_in_own_call;
 
 static atomic_bool was_ended; /* perhaps before the settings were read */
@@ -77,11 +79,16 @@ static int start_runtime(void)
 
 /* A runtime that is starting for another reason must not be entered again, and then has loaded the
  * driver. So that is started alone, unless the caller is known to be outside. */
-void start_late(bool is_outside, enum stage next)
+void start_late(const char *call, bool is_outside, enum stage next)
 {
     struct object driver;
     int saved_errno = errno;
     bool wholly = source.is_unstarted_runtime && (is_outside || !find_driver(&driver));
+    enum function credited = atomic_exchange(&source.credited, FUNCTION_COUNT);
+    if (credited != FUNCTION_COUNT)
+        profile_note_late_start(call, credited, answers_start_ns());
+    if (next == OVER)
+        profile_note_snapshot_would_end();
     is_in_own_call = true;
     int status = wholly ? start_runtime() : start_driver();
     is_in_own_call = false;
@@ -95,32 +102,32 @@ void start_late(bool is_outside, enum stage next)
     errno = saved_errno;
 }
 
-int stage_end(bool is_outside)
+int stage_end(const char *call, bool is_outside)
 {
     if (is_in_own_call)
         return 0;
     was_ended = true;
     for (enum stage stage; (stage = snapshot_stage) != OVER && stage != FAILED;)
         if (stage == PUT_OFF)
-            start_late(is_outside, OVER);
+            start_late(call, is_outside, OVER);
         else if (stage_move(stage, OVER) && stage == LEARNING)
             answers_save();
     return snapshot_stage == FAILED ? source.late_error : 0;
 }
 
-int snapshot_end(void)
+int snapshot_end(const char *call)
 {
-    return stage_end(false);
+    return stage_end(call, false);
 }
 
-void stage_end_wholly(void)
+void stage_end_wholly(const char *call)
 {
     bool is_due = snapshot_stage == PUT_OFF || source.is_unstarted_runtime;
     if (is_in_own_call ||
         (is_due && getpid() != source.process)) /* a child of vfork shares memory */
         return;
     if (is_due || snapshot_stage == OPENING)
-        stage_end(true);
+        stage_end(call, true);
     int saved_errno = errno;
     if (source.is_unstarted_runtime && snapshot_stage == OVER) {
         start_runtime();
@@ -143,7 +150,7 @@ bool stage_note_handler(word *arguments)
     } else if (runtime_has_handler) {
         source.is_unstarted_runtime = false;
     } else if (!handlers_wrap(arguments)) {
-        snapshot_end();
+        snapshot_end("atexit");
     }
     return true;
 }
@@ -154,18 +161,20 @@ bool stage_note_handler(word *arguments)
 void snapshot_before_load(const char *path, int flags, const void *caller)
 {
     struct object driver;
+    forecast_load(path, flags, caller);
     if (snapshot_stage != PUT_OFF || source_contains(caller) || object_named(path, NULL) ||
         (find_driver(&driver) && object_segment(&driver, caller)))
         return;
     if (!strstr(path, "libcuda.so") == !(flags & RTLD_NOLOAD))
-        snapshot_end();
+        snapshot_end("dlopen");
 }
 
 /* The runtime might go, and would have left a started driver behind. */
-void snapshot_before_close(void)
+void snapshot_before_close(const void *caller)
 {
+    forecast_close(caller);
     if (snapshot_stage == PUT_OFF && source.api == CUDA_RUNTIME)
-        snapshot_end();
+        snapshot_end("dlclose");
 }
 
 /* A fork that no guard saw. The child's questions fail, as those of a started driver's child do. */
@@ -187,6 +196,7 @@ void snapshot_after_unload(uintptr_t start, uintptr_t end)
 
 void snapshot_at_exit(void)
 {
+    forecast_exit();
     if (snapshot_stage == LEARNING)
         answers_save();
 }

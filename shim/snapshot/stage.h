@@ -25,6 +25,7 @@ extern HIDDEN struct source {
     int process;
     atomic_bool is_unstarted_runtime, has_started;
     atomic_int late_error;
+    _Atomic enum function credited; /* whose hit counted the start as saved; else FUNCTION_COUNT */
 } source;
 
 bool source_contains(const void *address);
@@ -34,13 +35,13 @@ bool find_driver(struct object *driver);
 /* Set during a real call that the snapshot has made. */
 extern HIDDEN _Thread_local bool is_in_own_call;
 
-/* `is_outside` says that the caller is known not to be inside the runtime. */
-void start_late(bool is_outside, enum stage next);
-int stage_end(bool is_outside);
+/* `call` is the reason. `is_outside` says that the caller is known not to be inside the runtime. */
+void start_late(const char *call, bool is_outside, enum stage next);
+int stage_end(const char *call, bool is_outside);
 
 /* Ends the snapshot before what also needs the runtime started: a fork, or a change of its
  * variables. The caller must not be inside that runtime. */
-void stage_end_wholly(void);
+void stage_end_wholly(const char *call);
 
 /* Sees the arguments of __cxa_atexit, and may change them. Returns false once it need see no more.
  */

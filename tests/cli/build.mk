@@ -31,7 +31,7 @@ $(CLI_TESTS)/other_disk.so: tests/cli/other_disk.c
 
 $(addprefix $(CLI_TESTS)/,count_signals forge starts_child version1 version2): $(CLI_TESTS)/%: tests/cli/%.c common/record_format.h
 	@mkdir -p $(@D)
-	$(COMPILE) -I. -o $@ $<
+	$(COMPILE) -g -I. -o $@ $<
 
 # For the tests that compile a program in a way of their own.
 $(CLI_TESTS)/cppflags: $(HEADERS)

@@ -56,11 +56,27 @@ STEP start(void)
     sink = cudaGetDeviceCount(&(int){0});
 }
 
-STEP context(void)
+STEP bare_context(void)
 {
     cost = 300L * MS;
     fake_on_call("cuDevicePrimaryCtxRetain", pay);
-    sink = cudaSetDevice(0);
+    sink = cudaSetDevice(0); /* site: context */
+}
+
+STEP context(void)
+{
+    bare_context();
+    sink = cudaLaunchKernel(&kernel, (dim3){1, 1, 1}, (dim3){1, 1, 1}, NULL, 0, NULL);
+}
+
+STEP allocate(void)
+{
+    sink = cuMemAlloc(&(CUdeviceptr){0}, 1);
+}
+
+STEP free_memory(void)
+{
+    sink = cudaMemGetInfo(&(size_t){0}, &(size_t){0});
 }
 
 STEP idle(void)
@@ -156,6 +172,12 @@ static void ask_clock(int times, int64_t between_ns)
 STEP launches(void)
 {
     ask_clock(2000, 20L * US);
+}
+
+/* The cache would save 8% of this. */
+STEP steps(void)
+{
+    ask_clock(100, 5500L * US);
 }
 
 STEP spin(void)
@@ -257,6 +279,39 @@ STEP restarts(void)
         session();
 }
 
+/* Each session takes 29 ms. A getter's first call takes 6 of them, and one that is always slow 3.
+ */
+STEP poll_sessions(void)
+{
+    static const char *const slow[] = {"nvmlInit_v2",
+                                       "nvmlDeviceGetHandleByIndex_v2",
+                                       "nvmlDeviceGetPowerUsage",
+                                       "nvmlDeviceGetTemperature",
+                                       "nvmlDeviceGetPerformanceModes",
+                                       "nvmlShutdown"};
+    for (size_t i = 0; i < sizeof slow / sizeof *slow; i++)
+        fake_on_call(slow[i], pay);
+    for (int i = 0; i < 100; i++) {
+        nvmlDevice_t device;
+        long before = fake_calls("nvmlInit_v2");
+        cost = 5L * MS;
+        sink = nvmlInit();
+        bool opened = fake_calls("nvmlInit_v2") - before;
+        cost = opened ? 4L * MS : 200;
+        sink = nvmlDeviceGetHandleByIndex(0, &device);
+        cost = opened ? 6L * MS : 5L * US;
+        sink = nvmlDeviceGetPowerUsage(device, &(unsigned){0});
+        sink = nvmlDeviceGetTemperature(device, 0, &(unsigned){0});
+        cost = 5L * US;
+        sink = nvmlDeviceGetPowerUsage(device, &(unsigned){0});
+        cost = 3L * MS;
+        sink =
+            nvmlDeviceGetPerformanceModes(device, &(nvmlDevicePerfModes_t){nvmlDevicePerfModes_v1});
+        cost = 5L * MS;
+        sink = nvmlShutdown();
+    }
+}
+
 /* As a framework's libraries do: each starts NVML, and only the first has to wait. */
 STEP share_nvml(void)
 {
@@ -283,16 +338,18 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } steps[] = {NAMED(start),     NAMED(context),    NAMED(idle),        NAMED(current_device),
-                 NAMED(launches),  NAMED(spin),       NAMED(poll_memory), NAMED(load_kernels),
-                 NAMED(kernels),   NAMED(session),    NAMED(restarts),    NAMED(share_nvml),
-                 NAMED(monitor),   NAMED(turn_slow),  NAMED(seldom),      NAMED(loop_late),
-                 NAMED(interrupt), NAMED(phases),     NAMED(die),         NAMED(mixture),
-                 NAMED(nested),    NAMED(fork_inside)};
+    } known[] = {
+        NAMED(start),       NAMED(context),       NAMED(idle),         NAMED(current_device),
+        NAMED(launches),    NAMED(spin),          NAMED(poll_memory),  NAMED(load_kernels),
+        NAMED(kernels),     NAMED(session),       NAMED(restarts),     NAMED(share_nvml),
+        NAMED(monitor),     NAMED(turn_slow),     NAMED(seldom),       NAMED(loop_late),
+        NAMED(interrupt),   NAMED(phases),        NAMED(die),          NAMED(mixture),
+        NAMED(nested),      NAMED(fork_inside),   NAMED(bare_context), NAMED(allocate),
+        NAMED(free_memory), NAMED(poll_sessions), NAMED(steps)};
     for (int i = 1; i < argc; i++)
-        for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
-            if (strcmp(argv[i], steps[step].name) == 0)
-                steps[step].run();
+        for (size_t step = 0; step < sizeof known / sizeof *known; step++)
+            if (strcmp(argv[i], known[step].name) == 0)
+                known[step].run();
     printf("%ld\n", (long)stacks);
     return 0;
 }

@@ -83,11 +83,11 @@ load helpers
 
 @test "run --stats says what it measured, and that the saving is not" {
     clocked run --max-age forever -- start context launches
-    holds '.summary | test("^The run took .*, with 1,999 cache hits. They saved up to 9.. ms, " +
-        "which is an upper estimate: `propcache compare` measures")'
+    holds '.summary | test("^The run took .*, with 1,999 cache hits. They saved about 9.. ms, " +
+        "which is an estimate: `propcache compare` measures")'
     holds '.after_start_up == null'
     preloaded PROPCACHE_STATS=1 "$PROGRAMS/clocked" start launches
-    matches "$stderr" 'cuDeviceGetAttribute: .* saved \(an upper estimate\)$'
+    matches "$stderr" 'cudaDeviceGetAttribute: .* hits, about 9.* ms saved$'
 }
 
 @test "stacks that are dear, as in a framework, are soon taken seldom" {

@@ -39,24 +39,24 @@ finds() {
 }
 
 @test "a process that makes no context has started the driver only to ask" {
-    clocked profile -- start
-    holds '.findings[0] | .kind == "driver_starts" and .time_ns == 200e6 and .site.function == "start"'
+    clocked profile -- start idle
+    holds '.findings[0] | .kind == "driver_starts" and .time_ns == (200 + 45) * 1e6 and .site.function == "start"'
     holds '.summary | contains("clocked` started the driver only to ask")'
 }
 
 @test "such processes add up, and those that work do not count" {
-    local start=(totals function=cuInit flags=4 count=1 time_ns=1e9)
+    local start=("$ONLY_QUERIES" totals function=cuInit flags=4 count=1 time_ns=1e9)
     forge a command=probe seen_ns=2e9 "${start[@]}"
     forge b command=probe started_ns=2e9 seen_ns=4e9 "${start[@]}"
     forge c command=work started_ns=4e9 "${start[@]}" totals function=cuCtxCreate_v4 flags=4 count=1
     json report records
-    holds '.summary == "2 processes, such as `probe`, started the driver only to ask. That took " +
+    holds '.summary == "2 processes, such as `probe`, started the driver only to ask. That cost about " +
         "2.00 s (20.0% of the run): use `propcache run --snapshot`, which would save about 2.00 s " +
         "once the answers are stored."'
 }
 
 @test "the snapshot is not advised for a static runtime, which it cannot answer" {
-    forge a command=probe seen_ns=2e9 totals function=cuInit flags=4 count=1 time_ns=1e9 \
+    forge a command=probe seen_ns=2e9 "$ONLY_QUERIES" totals function=cuInit flags=4 count=1 time_ns=1e9 \
         totals function=cuGetProcAddress_v2 count=400
     json report records
     holds '.findings[0].kind == "driver_starts" and (.summary | contains("snapshot") | not)'
@@ -84,15 +84,15 @@ finds() {
     holds '[.findings[] | [.kind, .time_ns]] == [["nvidia_smi", 0.5e9]]'
 }
 
-@test "only findings worth 2% are given, largest first, and the cache's closes the report" {
+@test "only findings worth 2% are given, largest first, and a command closes the report" {
     slow 0.3
     forge a "${SLOW[@]}" totals function=cuMemGetInfo_v2 count=100 time_ns=0.21e9 \
         totals function=cuFuncSetAttribute count=100 time_ns=0.19e9 header nvml_restarts=9 nvml_restart_ns=1e9
     json report records
     holds '[.findings[].kind] == ["nvml_restarts", "cache", "polling"]'
-    holds '.notes == [] and .summary == .findings[1].summary'
+    holds '.notes == [] and .advice == {options: ["--hold-nvml"], saved_ns: 1.3e9}'
     propcache report records
-    [[ $output == *'Opening NVML again'*'Polling cuMemGetInfo_v2'*'Caching would save'* ]]
+    [[ $output == *'Opening NVML again'*'Caching would save'*'Polling cuMemGetInfo_v2'*'Together, these'* ]]
 }
 
 @test "nothing to gain is said only where all asking costs under 2%" {
@@ -115,7 +115,7 @@ finds() {
 }
 
 @test "a run that filled the snapshot is told that the next one gains" {
-    forge a mode=cache command=probe seen_ns=2e9 totals function=cuInit flags=5 count=1 time_ns=1e9
+    forge a mode=cache command=probe seen_ns=2e9 "$ONLY_QUERIES" totals function=cuInit flags=5 count=1 time_ns=1e9
     json report records
     holds '.summary | endswith("run it again, since the snapshot lacked the answers this time.")'
 }

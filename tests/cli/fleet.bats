@@ -24,7 +24,7 @@ cached() {
         time_ns: 4e6, saved_ns: 12.8e9, savable_ns: 0, share: 0.0001, finding: null}]'
     json report records --by job
     holds '[.groups[].job] == ["1", "2", "3", "4"] and .total.saved_ns == 12.8e9'
-    holds '.summary == "The cache saved up to 12.8 s, which is an upper estimate."'
+    holds '.summary == "The cache saved about 12.8 s, which is an estimate."'
     json report records --run all
     holds '.notes[0] | contains("--by job adds them up")'
 }
@@ -58,7 +58,7 @@ cached() {
     propcache report records --by host
     matches "$output" '^  host +runs +calls +hits +time +saved +could save$'
     matches "$output" '^  one +2 +200 +99 +2.00 s +30.0 s +2.00 s$'
-    contains "$output" "saved up to 30.0 s, which is an upper estimate. Where it was off, it would save about 2.00 s more."
+    contains "$output" "saved about 30.0 s, which is an estimate. Where it was off, it would save about 2.00 s more."
 }
 
 @test "also in one report of all runs" {
@@ -94,9 +94,10 @@ cached() {
 
 @test "the snapshot is advised where it can hold what was asked, and is not on yet" {
     local start=(totals function=cuInit count=1 time_ns=5e9)
-    forge a host=fits "${start[@]}" flags=4
-    forge b host=on "${start[@]}" flags=5
-    forge c host=reads "${start[@]}" flags=4 totals function=cuMemGetInfo_v2 count=1
+    forge a host=fits "$ONLY_QUERIES" "${start[@]}" flags=4
+    forge b host=on "$ONLY_QUERIES" "${start[@]}" flags=5
+    forge c host=reads "$ONLY_QUERIES" "${start[@]}" flags=4 totals function=cuMemGetInfo_v2 count=1
+    forge d host=unknown "${start[@]}" flags=4
     json report records --by host
     holds 'all(.groups[]; .finding.kind == "driver_starts")'
     holds '[.groups[] | select(.finding.advice | contains("--snapshot")).host] == ["fits"]'

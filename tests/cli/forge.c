@@ -1,7 +1,7 @@
 /* Writes a record with chosen contents: forge FILE FIELD=VALUE... [TABLE FIELD=VALUE...]...
  *
- * The first fields are the header's. A table's name (totals, site, stack, module) adds an entry to
- * it. "entry" adds a filler, whose head can then be set. Numbers may be written as 2e9. */
+ * The first fields are the header's. A table's name (totals, site, stack, module, call) adds an
+ * entry to it. "entry" adds a filler, whose head can then be set. Numbers may be written as 2e9. */
 #include "common/record_format.h"
 
 #include <assert.h>
@@ -27,7 +27,8 @@ static const struct field {
     TEXT(header, run), TEXT(header, job), TEXT(header, user), NUMERIC(header, program),
     NUMERIC(header, driver_began_ns), NUMERIC(header, driver_ready_ns),
     NUMERIC(header, nvml_restarts), NUMERIC(header, nvml_restart_ns), TEXT(header, started_by),
-    TEXT(header, batch_job), NUMERIC(header, boot), NUMERIC(totals, hits),
+    TEXT(header, batch_job), NUMERIC(header, boot), TEXT(header, started_at), TEXT(header, late_start_by),
+    NUMERIC(header, late_start_stack), NUMERIC(totals, hits),
     NUMERIC(entry, kind), NUMERIC(entry, size),
     TEXT(totals, function), TEXT(totals, attribute), NUMERIC(totals, device), NUMERIC(totals, flags),
     NUMERIC(totals, thread), NUMERIC(totals, count), NUMERIC(totals, repeats), NUMERIC(totals, mismatches), NUMERIC(totals, timed),
@@ -38,6 +39,7 @@ static const struct field {
     NUMERIC(stack, python_depth), TEXT(stack, python[0].function), TEXT(stack, python[0].file),
     NUMERIC(stack, python[0].line),
     TEXT(module, path),
+    NUMERIC(call, totals), NUMERIC(call, stack), NUMERIC(call, began_ns), NUMERIC(call, time_ns),
 };
 // clang-format on
 
@@ -72,6 +74,8 @@ static void *add_to_table(const char *table)
         return add_entry(ENTRY_STACK, sizeof(struct record_stack));
     if (strcmp(table, "module") == 0)
         return add_entry(ENTRY_MODULE, sizeof(struct record_module));
+    if (strcmp(table, "call") == 0)
+        return add_entry(ENTRY_CALL, sizeof(struct record_call));
     return strcmp(table, "entry") == 0 ? (char *)add_entry(ENTRY_FILLER, 8) - 8 : (void *)header;
 }
 

@@ -63,11 +63,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *path = format("/proc/self/fd/%d", file);
     const struct record *record = read_record(path, WHOLE_RECORD);
     if (record) {
-        struct profile profile = {.tracer.chains = true, .why_empty = ""};
+        struct profile profile = {.tracer.chains = true, .wants_spans = true, .why_empty = ""};
         profile_add(&profile, record, path);
         profile_add(&profile, record, path);
         profile_finish(&profile, 0);
-        for (enum format kind = TABLE; kind <= FOLDED; kind++) {
+        for (enum format kind = TABLE; kind <= TRACE; kind++) {
             struct output output = {fopen("/dev/null", "w"), "/dev/null", kind, true,
                                     .width = (int)(size % 100)};
             write_report(&output, &profile, 0.02);

@@ -202,11 +202,11 @@ WORKS=(totals function=cuCtxCreate_v4 flags=4 count=1)
 }
 
 @test "the holder comes before the snapshot, which is credited only with the rest" {
-    starter first 1000 1500 1510
-    starter second 2000 2100 2110
+    starter first 1000 1500 1900 header "$ONLY_QUERIES"
+    starter second 2000 2100 2110 header "$ONLY_QUERIES"
     json report records
-    holds '[.findings[] | .kind, .time_ns] == ["cold_starts", 133e6, "driver_starts", 512e6]'
-    holds '.summary | contains("--hold-driver")'
+    holds '[.findings[] | .kind, .time_ns] == ["cold_starts", 133e6, "driver_starts", (500 + 45 + 12) * 1e6]'
+    holds '.advice == {options: ["--hold-driver", "--snapshot"], saved_ns: ((500 + 100 + 2 * 45) * 1e6)}'
 }
 
 @test "doctor says whether the driver starts cold, also under a snapshot, and what holding saves" {

@@ -1,10 +1,10 @@
 # A program that tells which of its imports are patched.
 
 FOOTPRINT := $(BUILD)/tests/footprint
-TEST_NEEDS += $(FOOTPRINT)/imports
+TEST_NEEDS += $(FOOTPRINT)/imports $(FOOTPRINT)/imports-work
 
 $(FOOTPRINT)/libcuda.so.1: tests/footprint/imports.c $(wildcard api/*.def)
 	mkdir -p $(@D) && $(COMPILE) -I. -DSTUBS -fPIC -shared -Wl,-soname,$(@F) -o $@ $<
 
-$(FOOTPRINT)/imports: tests/footprint/imports.c $(FOOTPRINT)/libcuda.so.1
-	$(COMPILE) -I. -fPIC -o $@ $^ -ldl
+$(FOOTPRINT)/imports $(FOOTPRINT)/imports-work: tests/footprint/imports.c $(FOOTPRINT)/libcuda.so.1
+	$(COMPILE) -I. $(if $(filter %-work,$@),-DWITH_WORK) -fPIC -o $@ $^ -ldl

@@ -65,6 +65,19 @@ does_as_listed() {
     [[ $(sort <<<"$output" | xargs) == 'dlclose dlopen dlsym' ]] # the exports
 }
 
+@test "only a record also patches the functions that allocate and launch" {
+    LD_LIBRARY_PATH=${IMPORTS%/*}
+    preloaded "$IMPORTS-work"
+    patched_as_listed
+    preloaded PROPCACHE_STATS=1 "$IMPORTS-work"
+    patched_as_listed STATS
+    sort <<<"$output" >without
+    preloaded PROPCACHE_RECORD=records "$IMPORTS-work"
+    sort <<<"$output" | comm -13 without - >added
+    listed Imports, RECORD | tr -d '*' >prefixes
+    diff prefixes <(grep -oFf prefixes added | sort) && (($(wc -l <added) == $(wc -l <prefixes)))
+}
+
 @test "so does a snapshot, once it has put the start off" {
     LD_LIBRARY_PATH=${IMPORTS%/*}
     preloaded PROPCACHE_SNAPSHOT=snapshots "$IMPORTS" start

@@ -1,13 +1,23 @@
 /* Imports every function of the table and many of libc's, and prints those that lead into the
  * library. With an argument it first calls cuInit. With STUBS it is their library. */
+// clang-format off
+#define OUTSIDE_TABLE(X) \
+    X(cuArray3DCreate_v2) X(cuArrayCreate_v2) X(cuGraphLaunch) X(cuGraphicsMapResources) \
+    X(cuImportExternalMemory) X(cuIpcOpenMemHandle_v2) X(cuLaunchKernel) X(cuLinkCreate_v2) \
+    X(cuMemAllocAsync) X(cuMemCreate) X(cuMemHostAlloc) X(cuMemImportFromShareableHandle) \
+    X(cuMemPoolImportPointer) X(cuMipmappedArrayCreate) X(cuModuleLoadData) X(cuCtxSynchronize)
+// clang-format on
+
 #ifdef STUBS
 
-#define ROW(kind, name, ...) \
-    int name(void)           \
-    {                        \
-        return 0;            \
+#define STUB(name) \
+    int name(void) \
+    {              \
+        return 0;  \
     }
+#define ROW(kind, name, ...) STUB(name)
 #include "api/functions.def"
+OUTSIDE_TABLE(STUB)
 
 #else
 
@@ -43,6 +53,7 @@ static void look(const char *name, void *address)
 #define ROW(kind, name, ...) DECLARE(name)
 #include "api/functions.def"
 LIBC(DECLARE)
+OUTSIDE_TABLE(DECLARE)
 
 int main(int argc, char **argv)
 {
@@ -51,6 +62,9 @@ int main(int argc, char **argv)
 #define ROW(kind, name, ...) LOOK(name)
 #include "api/functions.def"
     LIBC(LOOK)
+#ifdef WITH_WORK /* a snapshot puts no start off in a program that takes these addresses */
+    OUTSIDE_TABLE(LOOK)
+#endif
 }
 
 #endif

@@ -178,3 +178,11 @@ HANDLERS=('before_fork query' 'in_parent query' 'in_child query')
     plain "$PROPCACHE" verify -- host-12 query "${WALK[@]}" "fork probe cuInit; query" "${END_WALK[@]}"
     ((status == 125))
 }
+
+@test "a loader that is busy for long, with one thread after another, is not taken for locked" {
+    local walkers=()
+    for _ in {1..10}; do walkers+=('background in_phdr_callback sleep_ms 200'); done
+    plain "$PROPCACHE" verify -- host-12 'open libnvidia-ml.so.1' "${walkers[@]}" 'sleep_ms 50' oversleep \
+        'find nvmlShutdown' query query join
+    contains "$stderr" 'Caching is safe'
+}

@@ -6,6 +6,7 @@
 #include <link.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -96,6 +97,12 @@ static int run_once(struct dl_phdr_info *info __attribute__((unused)),
 STEP(in_phdr_callback)
 {
     dl_iterate_phdr(run_once, (void *)take_rest(step));
+}
+
+/* This thread's shortest sleep lasts 0.1 s from here on, as on a machine that is overloaded. */
+STEP(oversleep)
+{
+    prctl(PR_SET_TIMERSLACK, 100000000);
 }
 
 static volatile sig_atomic_t interruptions;

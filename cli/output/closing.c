@@ -1,0 +1,107 @@
+#include "output/closing.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_advised(const struct finding *findings, const char *option)
+{
+    for (; findings->kind; findings++)
+        if (findings->option && strcmp(findings->option, option) == 0)
+            return true;
+    return false;
+}
+
+struct advice find_advice(const struct profile *profile, const struct finding *findings)
+{
+    /* Every such command caches, whether or not that alone is worth saying. */
+    struct advice advice = {.saved_ns = profile->mode == MODE_CACHE ? 0 : profile->ns[SAVED]};
+    for (const struct finding *finding = findings; finding->kind; finding++) {
+        advice.findings += finding->option != NULL;
+        advice.saved_ns += finding->cause == SAVED ? 0 : finding->saved_ns;
+    }
+    advice.saved_ns = fmin(advice.saved_ns, profile->wall_ns);
+    const char **option = advice.options;
+    if (is_advised(findings, "--hold-driver") || profile->had_holder)
+        *option++ = "--hold-driver";
+    if (is_advised(findings, "--hold-nvml") || holds_nvml(profile))
+        *option++ = "--hold-nvml";
+    if (is_advised(findings, "--snapshot") || uses_snapshot(profile))
+        *option = "--snapshot";
+    return advice;
+}
+
+static const char *on_advice(const struct profile *profile, const struct advice *advice)
+{
+    const char *command = "propcache run";
+    for (const char *const *option = advice->options; *option; option++)
+        command = format("%s %s", command, *option);
+    double share = of_wall(profile, advice->saved_ns);
+    return format("Together, these would save about %s of %s (%s, %s as fast): use `%s`.",
+                  duration(advice->saved_ns), duration(profile->wall_ns), percent(share),
+                  speedup(share), command);
+}
+
+static const char *small_saving(const struct profile *profile)
+{
+    return format("caching %s about %s", profile->mode == MODE_CACHE ? "saved" : "would save",
+                  duration(profile->ns[SAVED]));
+}
+
+static const char *without_findings(const struct profile *profile, bool ended_well)
+{
+    struct evidence found = gather_evidence(profile, ASKING);
+    if (is_worth_saying(of_wall(profile, found.time_ns)))
+        return format(
+            "Asking with %s took %s%s, and %s of that. The rest goes only by asking less%s.",
+            evidence_what(&found), evidence_cost(&found), evidence_where(&found),
+            small_saving(profile),
+            found.library ? format(": %s", evidence_remedy(&found, "")) : "");
+    double start_up = profile->ns[SPENT] - found.time_ns;
+    return format(
+        "%s: asking took %s, and %s.%s",
+        !ended_well           ? "Only a whole run can show whether there is a gain. So far"
+        : profile->incomplete ? "There is nothing to gain in what was recorded"
+                              : "There is nothing to gain",
+        evidence_cost(&found), small_saving(profile),
+        is_worth_saying(of_wall(profile, start_up))
+            ? format(" Starting the driver and loading code took another %s.", duration(start_up))
+            : "");
+}
+
+const char *closing_sentence(const struct profile *profile, const struct finding *findings,
+                             bool ended_well)
+{
+    struct advice advice = find_advice(profile, findings);
+    if (advice.findings > 1)
+        return on_advice(profile, &advice);
+    for (const struct finding *finding = findings; finding->kind; finding++)
+        if (finding->cause == SAVED)
+            return finding->sentence;
+    return findings->kind ? findings->sentence : without_findings(profile, ended_well);
+}
+
+const char *larger_cost(const struct profile *profile, const struct finding *findings)
+{
+    if (!findings->kind || profile->ns[UNCACHED] <= findings->time_ns ||
+        !is_worth_saying(of_wall(profile, profile->ns[UNCACHED])))
+        return NULL;
+    struct evidence found = gather_evidence(profile, UNCACHED);
+    return format("Asking with %s took %s%s: that is not cached, and %s.", evidence_what(&found),
+                  evidence_cost(&found), evidence_where(&found),
+                  evidence_remedy(&found, "goes only by asking less"));
+}
+
+const char *after_start_up(const struct profile *profile)
+{
+    double share = steady_share(profile);
+    if (!is_worth_saying(share - of_wall(profile, profile->ns[SAVED])))
+        return NULL;
+    const struct loop *loop = main_loop(profile);
+    const char *part = share > NEARLY_ALL ? format("over %.0f%%", 100 * NEARLY_ALL)
+                                          : format("about %s", percent(share));
+    return format("After %s of start-up, the program kept asking for %s. Caching would save "
+                  "%s of that part (%s as fast).",
+                  duration(loop->start_up_ns), duration(loop->wall_ns), part, speedup(share));
+}

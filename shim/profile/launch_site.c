@@ -1,0 +1,83 @@
+#include "launch_site.h"
+
+#include "base/process.h"
+#include "base/sanitizer.h"
+#include "common/names.h"
+#include "common/python_files.h"
+#include "stack.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+
+bool names_nvidia_smi(const char *text)
+{
+    return text && strstr(text, "nvidia-smi");
+}
+
+/* Returns the new end. A frame that does not fit is left out. */
+static char *put_frame(char *at, const char *limit, char mark, unsigned number, const char *file,
+                       const char *detail)
+{
+    int length = snprintf(at, limit > at ? limit - at : 0, "%c\t%u\t%.*s\t%.*s\n", mark, number,
+                          (int)strcspn(file, "\t\n"), file, (int)strcspn(detail, "\t\n"), detail);
+    return length > 0 && length < limit - at ? at + length : at;
+}
+
+static char *put_python(char *at, const char *limit, const struct stack *stack)
+{
+    enum { KEPT_FOR_USER = 1024 };
+    for (const struct python_frame *frame = stack->python;
+         frame < stack->python + stack->python_depth; frame++)
+        at = put_frame(at,
+                       python_owner_of(frame->file) == PYTHON_USER ? limit : limit - KEPT_FOR_USER,
+                       PYTHON_FRAME_MARK, frame->line, frame->file, frame->function);
+    return at;
+}
+
+/* A shell, or one of the distribution's programs such as make, env and timeout. */
+static bool is_tool(const char *path)
+{
+    static const char shells[][5] = {"sh", "bash", "dash", "zsh"};
+    for (size_t i = 0; i < sizeof shells / sizeof *shells; i++)
+        if (names_are_equal(basename(path), shells[i]))
+            return true;
+    return name_starts_with(path, "/usr/bin/") || name_starts_with(path, "/bin/");
+}
+
+static char *put_native(char *at, const char *limit, const struct stack *stack)
+{
+    char path[PATH_MAX], build_id[BUILD_ID_SIZE];
+    struct object object;
+    if (!object_from(0, &object) || is_tool(module_path(&object, path)))
+        return at;
+    uintptr_t previous = 0;
+    for (unsigned i = 0; i < stack->depth && object_at(stack->addresses[i], &object); i++) {
+        bool is_new = object.start != previous;
+        previous = object.start;
+        module_build_id(&object, build_id);
+        char *end =
+            put_frame(at, limit, NATIVE_FRAME_MARK, (uintptr_t)stack->addresses[i] - object.bias,
+                      is_new ? module_path(&object, path) : "", is_new ? build_id : "");
+        if (end == at)
+            break;
+        at = end;
+    }
+    return at;
+}
+
+char *launch_site(char variable[LAUNCH_SITE_SIZE])
+{
+    struct stack stack;
+    int saved_errno = errno;
+    sanitizer_pause();
+    char *value = stpcpy(variable, RUN_STARTED_AT "="), *end = value;
+    /* A child that ran no fork handler may have inherited a lock that is held. */
+    if (!process_is_bare_child() && stack_take(&stack))
+        end =
+            (stack.python_depth ? put_python : put_native)(value, value + STACK_TEXT_SIZE, &stack);
+    *end = '\0';
+    sanitizer_resume();
+    errno = saved_errno;
+    return end > value ? variable : NULL;
+}

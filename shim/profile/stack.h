@@ -1,0 +1,24 @@
+/* The calling thread's stack, and what the command needs in order to give it names. */
+#pragma once
+
+#include "common/record_format.h"
+#include "elf/objects.h"
+#include "python.h"
+
+enum { OWN_FRAMES = 12, BUILD_ID_SIZE = 129 };
+
+/* Innermost first, without the library's own frames. */
+struct stack {
+    unsigned depth, python_depth;
+    void *addresses[OWN_FRAMES + RECORD_FRAMES];
+    struct python_frame python[RECORD_PYTHON_FRAMES];
+};
+
+/* Returns false if it cannot be done now. It may change errno, and the caller holds no lock. */
+bool stack_take(struct stack *stack);
+
+/* The object's absolute path if it has one, for which `buffer` has PATH_MAX bytes. */
+const char *module_path(const struct object *object, char *buffer);
+
+/* In hexadecimal; empty if it has none. */
+void module_build_id(const struct object *object, char hex[BUILD_ID_SIZE]);

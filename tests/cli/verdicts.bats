@@ -1,0 +1,114 @@
+#!/usr/bin/env bats
+# A run has one verdict, and following it saves what it says.
+# shellcheck disable=SC2016,SC2154 # scripts and filters are quoted whole; Bats sets the results
+
+load helpers
+
+CRASH=(exec sh -c 'ulimit -c 0; kill -SEGV $$')
+
+@test "after a crash the report says so first, and gives no all-clear" {
+    for command in verify profile 'run --stats' 'profile --budget 99%'; do
+        # shellcheck disable=SC2086 # a command and its options
+        propcache $command -- "$SHARED" 2 count "${CRASH[@]}"
+        ((status == 139))
+        [[ ${stderr#$'\n'} == 'The program died of signal 11 (Segmentation fault), so'* ]]
+        lacks "$stderr" 'is safe'
+        lacks "$stderr" 'nothing to gain'
+        lacks "$stderr" 'Queries take'
+    done
+}
+
+@test "nor is there one if a launcher passes the crash on as its status, or before any query" {
+    json verify -- sh -c '"$@"; exit' sh "$SHARED" count "${CRASH[@]}"
+    holds '.summary | test("^The program failed with exit status 139, .* Only a part of the run was checked")'
+    json profile -- "${CRASH[@]:1}"
+    holds '.summary | startswith("The program died") and (contains("uses no GPU") | not)'
+}
+
+@test "a later report gives no all-clear if the last process did not exit" {
+    map_records
+    propcache verify --record records -- "$SHARED" count "${CRASH[@]}"
+    json report records
+    holds '.summary | test("^`.*ask-shared` died, or ended with _exit or exec, .* Only a part")'
+    rm -f records/*
+    propcache verify --record records -- sh -c '"$0" count _exit; "$0" count' "$SHARED"
+    json report records
+    holds '.summary | startswith("Caching is safe")'
+}
+
+@test "a steady gain gets propcache run, however short the run" {
+    clocked profile -- start context idle steps
+    holds '.saved_ns / .wall_ns < 0.02 and [.findings[].kind] == ["cache"] and .advice.options == []'
+    holds '.summary | test("^Caching would save about 4.* \\(0.9%, and 8.0% after start-up\\).*: use `propcache run`.$")'
+    propcache report records
+    lacks "$output" 'nothing to gain'
+    lacks "$output" 'asking less'
+}
+
+@test "a loop that the program soon leaves behind is no steady gain, and is not called one" {
+    clocked profile -- start context steps idle
+    propcache report records
+    contains "$output" 'There is nothing to gain'
+    lacks "$output" 'start-up'
+}
+
+@test "findings whose remedies are settings close with one command, and one saving" {
+    slow 0.3
+    forge a "${SLOW[@]}" header nvml_restarts=9 nvml_restart_ns=1e9 driver_began_ns=1e9 driver_ready_ns=1.512e9
+    json report records
+    holds '.advice == {options: ["--hold-driver", "--hold-nvml"], saved_ns: 1.845e9}'
+    holds '.summary | test("^Together, these would save about 1.8. s of 10.0 s .*: use `propcache run --hold-driver --hold-nvml`.$")'
+}
+
+@test "a context that is made only to ask is a finding" {
+    clocked profile -- start bare_context free_memory
+    holds '.findings[0] | .kind == "idle_contexts" and .time_ns == 300e6 and .site.line == $line' \
+        --argjson line "$(line_of context clocked.c)"
+    holds '.summary | test("allocated no memory and launched no kernel. That took 300 ms .*: ask NVML for free memory")'
+}
+
+@test "a context is not idle after a launch through the runtime, an allocation, or a question about a kernel" {
+    for steps in context 'bare_context allocate' 'bare_context load_kernels'; do
+        rm -f records/*
+        # shellcheck disable=SC2086 # several steps
+        clocked profile -- start $steps free_memory
+        holds '.findings == []'
+    done
+}
+
+@test "nor after work through a lookup, and a record that does not tell has no such finding" {
+    need python3 python3
+    local script='from ctypes import *; d = CDLL("libcuda.so.1"); d.cuInit(0); c = c_void_p()
+d.cuDevicePrimaryCtxRetain(byref(c), 0); d.cuCtxSetCurrent(c); work = d.cuMemAlloc_v2'
+    flags() { od -An -tu4 -j88 -N4 records/* && rm -f records/*; }
+    propcache profile --record records -- python3 -c "$script"
+    (($(flags) & 256))
+    propcache profile --record records -- python3 -c "$script; assert work(byref(c), 8) == 0"
+    ((status == 0 && !($(flags) & 256)))
+    forge a totals function=cuDevicePrimaryCtxRetain flags=4 count=1 time_ns=5e9
+    json report records
+    holds '.findings == []'
+}
+
+# near FILTER NUMBER: within 3%.
+near() {
+    holds "($1) / $2 | . > 0.97 and . < 1.03"
+}
+
+@test "getters that are slow only after each restart of NVML lead to --hold-nvml, for what that saves" {
+    clocked run --hold-nvml -- poll_sessions
+    cp report.json held.json && rm -f records/*
+    clocked profile -- poll_sessions
+    local saved
+    saved=$(jq --slurp '.[0].wall_ns - .[1].wall_ns' report.json held.json)
+    holds '[.findings[].kind] == ["nvml_restarts", "polling"]'
+    near '.advice.saved_ns' "$saved"
+    near '.findings[1].time_ns' '(300e6 + 12e6)' # with the first calls of the first session
+    holds '.findings[1].summary | startswith("Polling nvmlDeviceGetPerformanceModes took")'
+    rm -f records/*
+    clocked profile --hold-nvml -- poll_sessions
+    holds '[.findings[].kind] == ["cache", "polling"]'
+    near '.saved_ns' "$saved"
+    cp held.json report.json
+    near '.saved_ns' "$saved"
+}
