@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-enum { SLOT_ROWS = 1024 };
+/* Perfetto marks a row whose number is its group's as the main thread. */
+enum { SLOT_ROWS = 1000, RUN_ROW = SLOT_ROWS - 1 };
 
 struct host {
     int number;
@@ -25,7 +26,7 @@ struct occupant {
 };
 
 struct event {
-    enum { HOST_NAME, ROW_NAME, WHOLE_RUN, LIFE, SPAN } kind;
+    enum { HOST_NAME, ROW_NAME, RUN_NAME, WHOLE_RUN, LIFE, SPAN } kind;
     int row;
     const struct occupant *occupant;
     const struct timed_span *span;
@@ -186,9 +187,12 @@ static json_t *make_event(const void *item, const void *context)
     case ROW_NAME:
         return json_event("M", "thread_name", group, row,
                           json_name(event->row ? "threads, loops" : "processes"));
+    case RUN_NAME:
+        return json_event("M", "thread_name", group, RUN_ROW, json_name("run"));
     case WHOLE_RUN:
-        return as_bar(json_event("X", "the whole run", group, 1, json_object()), timeline, "run",
-                      timeline->began_ns, timeline->began_ns + whole(timeline->profile->wall_ns));
+        return as_bar(json_event("X", "the whole run", group, RUN_ROW, json_object()), timeline,
+                      "run", timeline->began_ns,
+                      timeline->began_ns + whole(timeline->profile->wall_ns));
     case LIFE:
         return as_bar(
             json_event("X", without_directory(process->command), group, row, json_life(process)),
@@ -212,8 +216,10 @@ void write_timeline(const struct output *output, const struct profile *profile)
     struct timeline timeline = {profile, profile->started_ns
                                              ?: *occupants ? (*occupants)->process->started_ns
                                                            : 0};
-    if (profile->started_ns && *occupants)
+    if (profile->started_ns && *occupants) {
+        append(&timeline, (struct event){RUN_NAME, 0, *occupants});
         append(&timeline, (struct event){WHOLE_RUN, 0, *occupants});
+    }
     for (; *occupants; occupants++)
         add_process(&timeline, *occupants);
     const struct long_array events = {"traceEvents", map_values(&timeline.events, NULL), make_event,
