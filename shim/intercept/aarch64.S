@@ -1,9 +1,34 @@
 /* The exports and the thunks on aarch64. thunks.h says what they do; C cannot promise their jumps.
  * A thunk leaves its data in x17, the real function in x5, and the sixth argument in x10.
- * A jump through x16 is one that "bti c" accepts. */
+ * A jump through x16 is one that "bti c" accepts. The guarded control stack (GCS) needs each "ret"
+ * to go to the address that its call left in x30, so no jump here is a "ret" or changes x30. */
 #include "thunks.h"
 
 #define BTI_C hint 34
+
+/* The bits of GNU_PROPERTY_AARCH64_FEATURE_1_AND that -mbranch-protection asks for. */
+        .set    features, 0
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+        .set    features, features | 1
+#endif
+#ifdef __ARM_FEATURE_PAC_DEFAULT
+        .set    features, features | 2
+#endif
+#ifdef __ARM_FEATURE_GCS_DEFAULT
+        .set    features, features | 4
+#endif
+
+/* A return address is signed while it is on the stack, with key A or key B. */
+#if __ARM_FEATURE_PAC_DEFAULT & 1
+#define SIGN_RETURN hint 25 /* paciasp */; .cfi_negate_ra_state
+#define AUTHENTICATE_RETURN hint 29 /* autiasp */; .cfi_negate_ra_state
+#elif __ARM_FEATURE_PAC_DEFAULT & 2
+#define SIGN_RETURN .cfi_b_key_frame; hint 27 /* pacibsp */; .cfi_negate_ra_state
+#define AUTHENTICATE_RETURN hint 31 /* autibsp */; .cfi_negate_ra_state
+#else
+#define SIGN_RETURN
+#define AUTHENTICATE_RETURN
+#endif
 
 .macro function name
         .globl  \name
@@ -49,6 +74,8 @@ end \name
 .endm
 
 function thunk_enter
+        mov     x9, x30                 /* the caller, without a signature */
+        SIGN_RETURN
         stp     x29, x30, [sp, -144]!
         .cfi_def_cfa_offset 144
         .cfi_offset x29, -144
@@ -58,7 +85,7 @@ function thunk_enter
         arguments stp
         mov     x0, x17
         add     x1, sp, 16
-        mov     x2, x30                 /* the caller */
+        mov     x2, x9
         bl      enter
         mov     x16, x0                 /* route.next */
         mov     x9, x1                  /* route.result */
@@ -67,6 +94,7 @@ function thunk_enter
         .cfi_restore x29
         .cfi_restore x30
         .cfi_def_cfa_offset 0
+        AUTHENTICATE_RETURN
         cbz     x16, 1f
         br      x16
 1:      mov     x0, x9
@@ -107,13 +135,13 @@ thunk_code:
         .cfi_endproc
 thunk_code_end:
 
-#ifdef __ARM_FEATURE_BTI_DEFAULT
+        .if     features
         .pushsection .note.gnu.property, "a"
         .p2align 3
         .long   4, 16, 5                /* NT_GNU_PROPERTY_TYPE_0 */
         .asciz  "GNU"
-        .long   0xc0000000, 4, 1, 0     /* GNU_PROPERTY_AARCH64_FEATURE_1_AND: BTI */
+        .long   0xc0000000, 4, features, 0 /* GNU_PROPERTY_AARCH64_FEATURE_1_AND */
         .popsection
-#endif
+        .endif
 
         .section .note.GNU-stack, "", %progbits

@@ -13,8 +13,9 @@ load package
     # The launcher stands in for the program, which the kernel cannot start.
     make_in "$PWD/host" "$PWD/host/tests/portable/launcher"
     mv host/tests/portable/launcher ask
-    use_variant aarch64-wheel CC=aarch64-linux-gnu-gcc CFLAGS='-O0 -g' DIST="$DIST" wheel \
-        "$VARIANTS/aarch64-wheel/tests/package/ask"
+    # To find the call site, the unwinder must then pass signed return addresses.
+    use_variant aarch64-wheel CC=aarch64-linux-gnu-gcc CFLAGS='-O0 -g -mbranch-protection=standard' \
+        DIST="$DIST" wheel "$VARIANTS/aarch64-wheel/tests/package/ask"
     python3 -m zipfile --extract "$DIST"/*-manylinux_2_28_aarch64.whl .
     mv propcache_gpu-*.data/data prefix
     install -D -t prefix/bin propcache_gpu-*.data/scripts/propcache
