@@ -8,7 +8,7 @@ MAN_PAGE := share/man/man1/propcache.1
 COMPLETION := share/bash-completion/completions/propcache
 UNIT := lib/systemd/system/propcache-hold.service
 MANUAL := share/doc/propcache
-MODULEFILE := share/propcache/modulefiles/propcache/$(VERSION)
+MODULEFILES := share/propcache/modulefiles
 
 # What every package is made from.
 STAGE ?= $(BUILD)/stage
@@ -25,7 +25,9 @@ install: all $(LIBRARIES) ## install under PREFIX (/usr/local), staged in DESTDI
 	install -D -m 644 scripts/package/propcache.bash $(INSTALL_ROOT)/$(COMPLETION)
 	sed 's|@BINDIR@|$(PREFIX)/bin|' scripts/package/$(notdir $(UNIT)) | \
 	    install -D -m 644 /dev/stdin $(INSTALL_ROOT)/$(UNIT)
-	install -D -m 644 scripts/package/modulefile.tcl $(INSTALL_ROOT)/$(MODULEFILE)
+	install -D -m 644 scripts/package/modulefile.tcl $(INSTALL_ROOT)/$(MODULEFILES)/propcache/$(VERSION)
+	install -D -m 644 scripts/package/modulefile-preload.tcl \
+	    $(INSTALL_ROOT)/$(MODULEFILES)/propcache-preload/$(VERSION)
 	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL) README.md CHANGELOG.md LICENSE
 	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL)/docs $(wildcard docs/*.md docs/*.svg)
 	$(UPDATE_LOADER)

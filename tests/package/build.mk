@@ -14,3 +14,7 @@ $(DEPS)/glibc-2.28:
 	micromamba create --quiet --yes --prefix $(abspath $@).partial --override-channels \
 	    --channel conda-forge sysroot_linux-64=2.28 libgcc
 	mv $@.partial $@
+
+# Debian's package cannot be installed beside Lmod, so it is only unpacked.
+$(DEPS)/environment-modules:
+	@$(FETCH) foreign $@ $$(dpkg --print-architecture) environment-modules
