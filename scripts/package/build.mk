@@ -2,6 +2,9 @@
 
 PREFIX ?= /usr/local
 DESTDIR ?=
+# Who answers for the Debian package and the RPM, as 'Name <address>'.
+MAINTAINER ?=
+dist rpm: export PACKAGER = $(or $(MAINTAINER),The propcache authors)
 
 INSTALL_ROOT = "$(DESTDIR)$(PREFIX)"
 MAN_PAGE := share/man/man1/propcache.1
@@ -41,7 +44,8 @@ uninstall: ## remove what install put there
 stage: all $(LIBRARIES)
 	rm -rf "$(STAGE)"
 	$(MAKE) --no-print-directory install DESTDIR="$(STAGE)" PREFIX=/usr
-	$(shell $(CC) -print-prog-name=strip) --strip-debug "$(STAGE)"/usr/bin/* "$(STAGE)"/usr/lib/*.so
+	$(shell $(CC) -print-prog-name=strip) --strip-unneeded --remove-section=.comment \
+	    "$(STAGE)"/usr/bin/* "$(STAGE)"/usr/lib/*.so
 	DOCS='$(CLI_ROOT)/usr/share/doc $(DEPS)/root/usr/share/doc /usr/share/doc' \
 	    scripts/package/licenses.sh "$(STAGE)/usr/$(MANUAL)/licenses" uthash-dev $(CLI_PACKAGES)
 	chmod -R u=rwX,go=rX "$(STAGE)"
@@ -53,8 +57,10 @@ dist: stage ## make a relocatable tarball and a Debian package in build/dist
 
 rpm: stage ## make an RPM in build/dist; needs rpmbuild
 	rpmbuild -bb $(if $(filter 1,$(V)),,--quiet) --target $(PROCESSOR)-linux --define 'package_version $(VERSION)' \
+	    --define "package_date $$(LC_ALL=C date -u -d "@$${SOURCE_DATE_EPOCH:-$$(date +%s)}" '+%a %b %d %Y')" \
 	    --define 'stage $(abspath $(STAGE))' --define '_topdir $(abspath $(STAGE))/rpm' \
 	    --define '_rpmdir $(abspath $(DIST))' scripts/package/propcache.spec
+	cp scripts/package/propcache.rpmlintrc $(DIST)
 	echo $(abspath $(DIST))/propcache-$(VERSION)-1.$(PROCESSOR).rpm
 
 wheel: all $(LIBRARIES) ## make the wheel propcache-gpu in build/dist; needs pip

@@ -1,4 +1,4 @@
-# Packs what `make stage` made; `make rpm` defines stage and package_version.
+# Packs what `make stage` made; `make rpm` defines stage and the package_ macros, and sets $PACKAGER.
 
 Name: propcache
 Version: %{package_version}
@@ -6,6 +6,8 @@ Release: 1
 Summary: Cache for the device queries of unmodified GPU programs
 # The others are those of the libraries that are linked in.
 License: MIT AND BSD-1-Clause AND BSD-3-Clause AND GPL-2.0-or-later WITH GCC-exception-2.0 AND LGPL-2.1-or-later AND LGPL-3.0-or-later AND Zlib AND bzip2-1.0.6
+Group: Development/Tools
+Packager: %{getenv:PACKAGER}
 Prefix: /usr
 
 %global _build_name_fmt %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm
@@ -42,3 +44,7 @@ mv share/doc/propcache/LICENSE share/licenses/propcache
 %doc /usr/share/doc/propcache
 %doc /usr/share/man/man1/propcache.1.gz
 %license /usr/share/licenses/propcache
+
+%changelog
+* %{package_date} %{getenv:PACKAGER} - %{version}-%{release}
+- Version %{version}. CHANGELOG.md lists the changes.

@@ -24,6 +24,20 @@ setup() {
     [[ -z $(find root -type f) ]]
 }
 
+# stacks COMMAND: the chains of callers that it reports, without their times.
+stacks() {
+    "$1" profile --format folded --output - -- "$ASK" | sed 's/ [0-9]*$//' | sort
+}
+
+@test "the packages' binaries have no symbol table, and report the same callers" {
+    pack stage
+    local prefix=$BATS_FILE_TMPDIR/stage/usr
+    plain readelf --wide --sections "$prefix/bin/propcache" "$prefix/lib/libpropcache.so"
+    [[ $output == *.dynsym* && $output != *.symtab* ]]
+    contains "$(stacks "$prefix/bin/propcache")" main
+    diff <(stacks "$PROPCACHE") <(stacks "$prefix/bin/propcache")
+}
+
 @test "the command and the library need glibc 2.28 at most" {
     plain "$ROOT/scripts/package/needed-glibc.sh" "$PROPCACHE" "$LIBRARY"
     [[ $output == 2.28 && -z $stderr ]]
