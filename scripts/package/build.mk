@@ -57,6 +57,7 @@ dist: stage ## make a relocatable tarball and a Debian package in build/dist
 
 rpm: stage ## make an RPM in build/dist; needs rpmbuild
 	rpmbuild -bb $(if $(filter 1,$(V)),,--quiet) --target $(PROCESSOR)-linux --define 'package_version $(VERSION)' \
+	    --define "package_license $$(sed -n 's/^license = "\(.*\)"/\1/p' pyproject.toml)" \
 	    --define "package_date $$(LC_ALL=C date -u -d "@$${SOURCE_DATE_EPOCH:-$$(date +%s)}" '+%a %b %d %Y')" \
 	    --define 'stage $(abspath $(STAGE))' --define '_topdir $(abspath $(STAGE))/rpm' \
 	    --define '_rpmdir $(abspath $(DIST))' scripts/package/propcache.spec

@@ -4,8 +4,7 @@ Name: propcache
 Version: %{package_version}
 Release: 1
 Summary: Cache for the device queries of unmodified GPU programs
-# The others are those of the libraries that are linked in.
-License: MIT AND BSD-1-Clause AND BSD-3-Clause AND GPL-2.0-or-later WITH GCC-exception-2.0 AND LGPL-2.1-or-later AND LGPL-3.0-or-later AND Zlib AND bzip2-1.0.6
+License: %{package_license}
 Group: Development/Tools
 Packager: %{getenv:PACKAGER}
 Prefix: /usr

@@ -26,6 +26,22 @@ environment_works() {
     [[ -z $(find 'an env' -type f -path '*propcache*') ]]
 }
 
+@test "the wheel and the RPM state the licence of each library that they hold" {
+    need rpmbuild rpm
+    pack wheel rpm
+    python3 -m zipfile --extract "$DIST"/*.whl .
+    local expression text
+    expression=$(sed -n 's/^License-Expression: //p' ./*.dist-info/METADATA)
+    local -A licenses=([uthash]=BSD-1-Clause [libjansson]=MIT [libdw]=LGPL-3.0-or-later
+        [libelf]=LGPL-3.0-or-later [libiberty]='GPL-2.0-or-later WITH GCC-exception-2.0'
+        [zlib1g]=Zlib [liblzma]=0BSD [libbz2]=bzip2-1.0.6 [libzstd]=BSD-3-Clause)
+    for text in ./*.data/data/share/doc/propcache/licenses/*.txt; do
+        contains "$expression" "${licenses[$(basename "$text" .txt)]:-the licence of $text}"
+    done
+    cmp ./*.dist-info/licenses/LICENSE "$ROOT/LICENSE"
+    [[ $(rpm --query --package --queryformat '%{LICENSE}' "$DIST"/*.rpm) == "$expression" ]]
+}
+
 @test "pip installs from the checkout" {
     pip_install 'an env' "$ROOT"
     environment_works
