@@ -38,6 +38,9 @@ $(BUILD)/obj/command/%.o: % | $(CLI_GENERATED)
 	@mkdir -p $(@D)
 	$(COMPILE) $(CLI_CFLAGS) -MMD -MP -c -o $@ $<
 
+# It holds VERSION.
+$(BUILD)/obj/command/cli/options.c.o: Makefile
+
 $(DEPS)/command.ok:
 	@$(FETCH) header jansson.h libjansson-dev
 	@$(FETCH) header elfutils/libdwfl.h libdw-dev
