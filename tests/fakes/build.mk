@@ -29,10 +29,11 @@ $(FAKE_CONTROL): tests/fakes/control.c tests/fakes/machine.c $(FAKE_HEADERS)
 	$(COMPILE) -fPIC -shared -Wl,-soname,$(@F),-Bsymbolic,-z,nodelete $(LDFLAGS) -o $@ $(filter %.c,$^)
 
 $(FAKE_DRIVERS) $(FAKES)/libcudart-emulated.so: $(addprefix tests/fakes/,driver.c memory.c system_calls.c)
+$(FAKES)/libcuda.so.1: tests/fakes/driver_for_mpi.c
 $(FAKE_RUNTIMES): tests/fakes/runtime.c
 $(FAKE_OPENCLS): tests/fakes/opencl.c $(DEPS)/opencl.ok
 $(FAKE_CNRTS): tests/fakes/cnrt.c
-$(FAKES)/libnvidia-ml.so.1: tests/fakes/nvml.c
+$(FAKES)/libnvidia-ml.so.1: tests/fakes/nvml.c tests/fakes/nvml_for_gpustat.c
 
 $(FAKES)/old/libcuda.so.1: private FAKE_FLAGS := -DOLD_DRIVER
 $(FAKES)/libcudart.so.11.0: private FAKE_FLAGS := -DRUNTIME=11080
