@@ -11,17 +11,15 @@ import sys
 import time
 from pathlib import Path
 
-from chart import svg
-from kit import describe_host, find_gpu
+from kit import blank_results
+from publish import publish
 from results import Results
 from sections import SECTIONS
 from session import Session
-from tables import markdown
 
 
 def measure(names: list[str], simulated: bool, quick: bool, saved: Path) -> Results:
-    gpu = None if simulated else find_gpu()
-    results = Results(f"{gpu or 'Simulated on a fake driver'}; {describe_host()}", not gpu)
+    results = blank_results(simulated)
     for name in names:
         start = time.monotonic()
         session = Session(results, SECTIONS[name].__doc__ or name, quick)
@@ -57,10 +55,7 @@ def main() -> int:
             parser.error(f"cannot read {options.redraw}: {error}")
     else:
         results = measure(names, options.simulated, options.quick, options.output / "results.json")
-    tables = markdown(results)
-    (options.output / "tables.md").write_text(tables, encoding="utf-8")
-    (options.output / "chart.svg").write_text(svg(results), encoding="utf-8")
-    print(tables)
+    print(publish(results, options.output))
     print(f"The chart and the tables are in {options.output}", file=sys.stderr)
     return 1 if results.failed else 0
 

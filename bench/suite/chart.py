@@ -56,6 +56,28 @@ def log_axis(
     return position, [10.0**power for power in range(low, high + 1)]
 
 
+def programs_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
+    """For each program, its time with the library as a part of its time without."""
+    right, first, left, length = WIDTH - MARGIN, top + 36, 490, 170
+    shapes = [
+        text(MARGIN, top, "Whole programs, from start to exit", "ink title"),
+        *(dot(left, top, "library", 5), text(left + 11, top, f"with {LIBRARY}", "ink")),
+        *(dot(left + 130, top, "plain", 5), text(left + 141, top, "without", "ink")),
+        text(right, top, "speed-up", "faint", "end"),
+    ]
+    for index, row in enumerate(sorted(rows, key=lambda row: -row.ratio(PLAIN, row.best))):
+        y, speedup = first + LINE * index, row.ratio(PLAIN, row.best)
+        times = f"{amount(row[PLAIN], 'ns')} → {amount(row[row.best], 'ns')}"
+        shapes += [
+            text(MARGIN, y, row.label, "ink"),
+            line([(left, y - 4), (left + length * min(speedup, 1), y - 4)], "plain", 6),
+            line([(left, y + 4), (left + length / max(speedup, 1), y + 4)], "library", 6),
+            text(left + length + 16, y, times, "faint small"),
+            text(right, y, amount(speedup, "×"), "ink bold", "end"),
+        ]
+    return shapes, first + LINE * len(rows) + 20
+
+
 def calls_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
     """For each call, a line from its time without the library to its time with it."""
     right, first = WIDTH - MARGIN, top + 36
@@ -130,7 +152,8 @@ def svg(results: Results) -> str:
     if results.simulated:
         shapes.append(text(MARGIN, top, "Simulated: these are not a GPU's times", "plain title"))
         top += 36
-    for name, panel in (("calls", calls_panel), ("caches", caches_panel)):
+    panels = {"programs": programs_panel, "calls": calls_panel, "caches": caches_panel}
+    for name, panel in panels.items():
         if rows := [row for row in results.rows if row.chart == name]:
             drawn, top = panel(rows, top)
             shapes += drawn

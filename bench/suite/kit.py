@@ -8,6 +8,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from results import Results
+
 KIT = Path(__file__).resolve().parents[2]
 
 # Programs run in KIT, and these are relative: the loader splits its lists at spaces and colons.
@@ -53,3 +55,9 @@ def describe_host() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     name = model[1] if model else platform.machine()
     return f"{len(processors())} × {name}; {' '.join(platform.libc_ver())}"
+
+
+def blank_results(simulated: bool) -> Results:
+    """They are simulated also if there is no GPU."""
+    gpu = None if simulated else find_gpu()
+    return Results(f"{gpu or 'Simulated on a fake driver'}; {describe_host()}", not gpu)

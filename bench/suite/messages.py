@@ -9,10 +9,10 @@ from functools import cache, partial
 from pathlib import Path
 
 from kit import CACHED, KIT, output_of
-from results import LIBRARY, PLAIN, Row
+from results import LIBRARY, NO_CUDA, PLAIN, Row
 from session import Samplers, Session
 
-NO_CUDA, EARLIER = "no CUDA support", "earlier library"
+EARLIER = "earlier library"
 BUFFERS = ("heap", "stack", "static", "large", "arena")
 BOUNDS = {"latency": 1.1, "allreduce": 1.3}
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 VERSION = 1
 PLAIN, LIBRARY, LIMIT = "no cache", "propcache", "limit"
+ADVISED, NO_CUDA, WARM = "as advised", "no CUDA support", "warm driver"
 
 
 def paired_ratio(samples: list[float], baseline: list[float]) -> float:
@@ -42,6 +43,11 @@ class Row:
     @property
     def speedup(self) -> float:
         return self.ratio(PLAIN, LIBRARY)
+
+    @property
+    def best(self) -> str:
+        """The contender with the settings that a user is told to choose."""
+        return ADVISED if ADVISED in self.samples else LIBRARY
 
 
 @dataclass

@@ -17,10 +17,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from kit import KIT, environment, output_of
-from results import LIBRARY, PLAIN, Row
+from results import LIBRARY, PLAIN, WARM, Row
 from session import Samplers, Session
 
-WARM, LONE = "warm driver", "alone, with --hold-driver"
+LONE = "alone, with --hold-driver"
 HOLD = ["./propcache", "hold"]
 WITH_CONTEXT = ["bench/pointers", "device"]
 HELD = ["./propcache", "run", "--hold-driver", "--"]
@@ -29,12 +29,13 @@ SMALL_PROGRAM = ["bench/static-13", "only_launch", "1"]
 
 
 @contextmanager
-def beside(command: list[str]) -> Iterator[None]:
+def beside(command: list[str], settings: dict[str, str] | None = None) -> Iterator[None]:
     """The other process has printed a line once it has started the driver."""
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=KIT, env=environment({}), stdin=pipe, stdout=pipe) as other:
+    pipe, variables = subprocess.PIPE, environment(settings or {})
+    with subprocess.Popen(command, cwd=KIT, env=variables, stdin=pipe, stdout=pipe) as other:
         assert other.stdout
-        other.stdout.readline()
+        if not other.stdout.readline():
+            raise ChildProcessError(f"{command[0]} did not start the driver")
         try:
             yield
         finally:

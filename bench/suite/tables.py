@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from results import LIBRARY, PLAIN, Results, Row, Target, amount
+from results import ADVISED, LIBRARY, PLAIN, Results, Row, Target, amount
+
+SPEEDUPS = {"speed-up": LIBRARY, "its speed-up": ADVISED}
 
 
 def table(title: str, lines: list[list[str]]) -> str:
@@ -23,17 +25,21 @@ def labelled(name: str, simulated: bool) -> str:
 
 
 def cell(row: Row, column: str) -> str:
-    if column == "speed-up" and {PLAIN, LIBRARY} <= row.samples.keys():
-        return amount(row.speedup, "×")
-    if column in row.samples:
-        return f"{amount(row[column], row.unit)} ±{row.spread(column):.0%}"
-    return ""
+    if column in SPEEDUPS and {PLAIN, SPEEDUPS[column]} <= row.samples.keys():
+        return amount(row.ratio(PLAIN, SPEEDUPS[column]), "×")
+    if column not in row.samples:
+        return ""
+    figure = amount(row[column], row.unit)
+    return f"{figure} ±{row.spread(column):.0%}" if len(row.samples[column]) > 1 else figure
 
 
 def results_table(rows: list[Row]) -> str:
     columns = list(dict.fromkeys(contender for row in rows for contender in row.samples))
-    if PLAIN in columns:
-        columns.insert(columns.index(LIBRARY) + 1, "speed-up")
+    if ADVISED in columns:  # the bounds come last, whichever row has them first
+        columns.sort(key=[PLAIN, LIBRARY, ADVISED, *columns].index)
+    for speedup, contender in SPEEDUPS.items():
+        if PLAIN in columns and contender in columns:
+            columns.insert(columns.index(contender) + 1, speedup)
     lines = [[row.name, *(cell(row, column) for column in columns)] for row in rows]
     return table(labelled(rows[0].table, rows[0].simulated), [["work", *columns], *lines])
 
