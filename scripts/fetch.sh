@@ -6,6 +6,8 @@
 #   fetch.sh wheels DIR REQUIREMENT... unpacks wheels from the Python package index into DIR
 #   fetch.sh wheelhouse DIR REQUIREMENT...  downloads them and what they need, for pip --find-links
 #   fetch.sh foreign DIR ARCH PACKAGE...    unpacks packages of another architecture into DIR
+#   fetch.sh packages DIR PACKAGE...   unpacks packages and what this machine lacks for them into DIR
+#   fetch.sh conda DIR SPECIFICATION...     installs from conda-forge into DIR; needs micromamba
 set -euo pipefail
 
 mkdir -p "${DEPS:=build/deps}"
@@ -45,6 +47,13 @@ unpack_packages() {
         dpkg-deb --extract "$archive" "$root"
         rm "$archive"
     done
+}
+
+unpack_apart() {
+    local root=$1.partial
+    rm -rf "$root"
+    unpack_packages "${@:2}"
+    mv "$root" "$1"
 }
 
 # Unpacks the packages alone, from lists of their own.
@@ -98,6 +107,16 @@ download_wheels() {
     mv "$1.partial" "$1"
 }
 
+# Conda's packages have their directory built in, so it cannot be renamed once it is whole.
+install_from_conda_forge() {
+    echo "propcache: getting ${*:2} from conda-forge, into $1" >&2
+    command -v micromamba >/dev/null || fail "install micromamba, and run make again"
+    rm -rf "$1"
+    micromamba create --quiet --yes --root-prefix "$DEPS/mamba" --prefix "$(realpath -m "$1")" \
+        --override-channels --channel conda-forge "${@:2}" || fail "the download failed"
+    touch "$1/whole"
+}
+
 # make -j runs several of these at once.
 exec 9>"$DEPS/lock"
 flock 9
@@ -112,5 +131,7 @@ command) PATH=$PATH:$root/usr/bin command -v "$2" >/dev/null || unpack_packages 
 wheels) [[ -d $2 ]] || unpack_wheels "${@:2}" ;;
 wheelhouse) [[ -d $2 ]] || download_wheels "${@:2}" ;;
 foreign) [[ -d $2 ]] || unpack_foreign "${@:2}" ;;
-*) fail "usage: fetch.sh header|command|wheels|wheelhouse|foreign ARGUMENT..." ;;
+packages) [[ -d $2 ]] || unpack_apart "${@:2}" ;;
+conda) [[ -e $2/whole ]] || install_from_conda_forge "${@:2}" ;;
+*) fail "usage: fetch.sh header|command|wheels|wheelhouse|foreign|packages|conda ARGUMENT..." ;;
 esac
