@@ -1,6 +1,6 @@
 # The demo and the benchmarks.
 
-include tests/gpu/kit.mk
+include tests/gpu/kit.mk bench/packs/build.mk
 
 BENCH_FLAGS ?=
 BENCH_OBJECTS := $(BUILD)/obj/kit/bench
@@ -38,7 +38,7 @@ $(KIT)/bench/demo $(KIT)/bench/memory: $(KIT)/bench/%: bench/%.c | $(HEADERS) $(
 	$(call LINK_WITH_RUNTIME,shared-12)
 $(KIT)/bench/memory: $(KIT_DEVICE)
 
-BENCH_SOURCES := $(patsubst %,$(KIT)/%,$(wildcard bench/*/*.py))
+BENCH_SOURCES := $(patsubst %,$(KIT)/%,$(wildcard bench/*/*.py bench/programs/*.lammps bench/programs/cmake/*))
 $(BENCH_SOURCES): $(KIT)/%: %
 	install -D -m 644 $< $@
 
@@ -46,12 +46,15 @@ DEMO_FILES := $(addprefix $(KIT)/,libpropcache.so bench/demo check/find_gpu) $(K
 KIT_FILES += $(DEMO_FILES) $(BASELINES) $(BENCH_PROGRAMS) $(RUNTIMES:%=$(KIT)/bench/%) \
     $(KIT)/bench/memory $(BENCH_SOURCES) $(if $(MPI_FLAGS),$(KIT)/bench/mpi)
 
-.PHONY: demo bench bench-instructions
+.PHONY: demo bench bench-apps bench-instructions
 demo: $(DEMO_FILES) ## run one program without and with the library
 	@bench/demo.sh $(KIT)
 
 bench: kit-files ## measure everything; BENCH_FLAGS=--help tells how to choose
 	@python3 $(KIT)/bench/suite --output $(BUILD)/bench $(BENCH_FLAGS)
+
+bench-apps: apps-kit ## time other people's programs from start to exit; BENCH_FLAGS names some
+	@python3 $(KIT)/bench/suite/apps.py --output $(BUILD)/bench-apps $(BENCH_FLAGS)
 
 bench-instructions: kit-files ## count the instructions of each kind of hit; needs valgrind
 	@python3 $(KIT)/bench/suite/instructions.py bench/instructions.json $(BENCH_FLAGS) \

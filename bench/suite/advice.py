@@ -1,0 +1,67 @@
+"""What `propcache profile` advises, and whether its prediction comes true."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from results import Target, amount
+
+OPTIONS = {
+    "cache": "",
+    "nvml_restarts": "--hold-nvml",
+    "cold_starts": "--hold-driver",
+    "driver_starts": "--snapshot",
+}
+MOST_ERROR_PERCENT, NEGLIGIBLE_PERCENT = 25, 2
+UNDECIDED = 77  # the exit status that the GPU check reports as skipped
+
+
+class Advice:
+    """The findings of a profile that `propcache run` can act on."""
+
+    def __init__(self, findings: list[dict[str, Any]]) -> None:
+        followed = [
+            finding
+            for finding in findings
+            if finding["kind"] in OPTIONS
+            and (finding["kind"] != "driver_starts" or "--snapshot" in finding["summary"])
+        ]
+        self.options = sorted({OPTIONS[finding["kind"]] for finding in followed} - {""})
+        self.saving_ns: float = sum(finding["time_ns"] for finding in followed)
+
+    def __str__(self) -> str:
+        return " ".join(["run", *self.options]) if self.saving_ns else "no advice"
+
+
+@dataclass
+class Saving:
+    """A prediction comes true if it is near the measured saving, or if both are negligible."""
+
+    predicted_ns: float
+    measured_ns: float
+    noise_ns: float
+    run_ns: float
+
+    def target(self, name: str, simulated: bool = False) -> Target:
+        larger = 100 * max(self.predicted_ns, abs(self.measured_ns)) / self.run_ns
+        if larger < NEGLIGIBLE_PERCENT or not self.predicted_ns:
+            name += ": the larger of predicted and measured saving"
+            return Target(name, larger, "%", None, NEGLIGIBLE_PERCENT, simulated)
+        error = 100 * abs(self.predicted_ns - self.measured_ns) / (abs(self.measured_ns) or 1)
+        name += ": error of the predicted saving"
+        return Target(name, error, "%", None, MOST_ERROR_PERCENT, simulated)
+
+    def report(self, name: str) -> int:
+        """Prints the verdict, and returns it as an exit status."""
+        is_noise = abs(self.predicted_ns - self.measured_ns) <= self.noise_ns
+        status = 0 if self.target(name).reached else UNDECIDED if is_noise else 1
+        predicted, measured = (
+            f"{amount(ns, 'ns')} ({ns / self.run_ns:.1%})"
+            for ns in (self.predicted_ns, self.measured_ns)
+        )
+        print(
+            f"{name}: profile predicts a saving of {predicted}; measured {measured}, "
+            f"+/- {amount(self.noise_ns, 'ns')}{': too noisy to tell' * (status == UNDECIDED)}"
+        )
+        return status

@@ -1,0 +1,125 @@
+"""Times other people's programs: plain, with the library, as profile advises, and beside a bound.
+
+Prints Markdown tables, and writes them with results.json, chart.svg and each program's profile into
+the output directory. Results that are already there stay, unless their program is run again.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import tempfile
+import time
+import traceback
+from dataclasses import replace
+from pathlib import Path
+
+from advice import UNDECIDED, Saving
+from kit import KIT, blank_results
+from processes import RunError
+from program import Installation, Missing
+from programs import PROGRAMS
+from publish import publish
+from results import Results
+from whole_runs import TIMES, Comparison
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench-apps", description=__doc__)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="PROGRAM", help=f"all by default: {', '.join(PROGRAMS)}")
+    add("--output", type=Path, default=Path("."), metavar="DIR", help="the current one by default")
+    add(
+        "--packs",
+        type=Path,
+        default=KIT.parent / "packs",
+        metavar="DIR",
+        help="if not beside the kit",
+    )
+    add(
+        "--minutes",
+        type=float,
+        default=9,
+        help="start no program that would end later; 9 by default",
+    )
+    add(
+        "--repeats",
+        type=int,
+        default=0,
+        metavar="N",
+        help="by default as many as fit, and at least 2",
+    )
+    add("--simulated", action="store_true", help="use the fakes even if there is a GPU")
+    add("--advice", action="store_true", help="only check profile's prediction, and print no table")
+    options = parser.parse_args()
+    options.names = " ".join(options.names).lower().replace(",", " ").split() or list(PROGRAMS)
+    if unknown := [name for name in options.names if name not in PROGRAMS]:
+        parser.error(f"there is no program {unknown[0]}; there are {', '.join(PROGRAMS)}")
+    return options
+
+
+def combine(blank: Results, directory: Path) -> Results:
+    """The saved results of each program, if they are of the same machine."""
+    paths = [directory / f"{name}.json" for name in PROGRAMS]
+    saved = [Results.load(path) for path in paths if path.exists()]
+    parts = [part for part in saved if part.machine == blank.machine]
+    return replace(
+        blank,
+        rows=sorted((row for part in parts for row in part.rows), key=lambda r: r.table != TIMES),
+        targets=[target for part in parts for target in part.targets],
+        skipped=[note for part in parts for note in part.skipped],
+        failed=[note for part in parts for note in part.failed],
+    )
+
+
+def verdict(results: Results, saving: Saving | None) -> int:
+    if saving:
+        return saving.report(results.rows[-1].name)
+    print(*results.failed, *results.skipped)
+    return 1 if results.failed else UNDECIDED
+
+
+def measure_all(options: argparse.Namespace, blank: Results, installation: Installation) -> int:
+    details = options.output.resolve() / "programs"
+    details.mkdir(parents=True, exist_ok=True)
+    deadline = time.monotonic() + 60 * options.minutes
+    statuses = []
+    for name in options.names:
+        results, saving, start = Results(blank.machine, blank.simulated), None, time.monotonic()
+        saved, log = details / f"{name}.json", details / f"{name}.log"
+        log.unlink(missing_ok=True)
+        try:
+            if start + PROGRAMS[name].seconds > deadline:
+                raise Missing("no time was left; run it by its name")
+            comparison = Comparison(name, PROGRAMS[name], installation)
+            saving = comparison.measure(results, details, options.repeats, options.advice)
+        except Missing as reason:
+            results.skipped.append(f"{name}: {reason}")
+        except Exception as error:  # whatever befalls one program, the others still run
+            results.failed.append(f"{name}: {error}")
+            log.write_text(error.log if isinstance(error, RunError) else traceback.format_exc())
+        if not (results.skipped and saved.exists()):
+            results.save(saved)
+        tables = publish(combine(blank, details), options.output)
+        if options.advice:
+            statuses.append(verdict(results, saving))
+        else:
+            statuses.append(1 if results.failed else 0)
+            notes = results.failed + results.skipped or [
+                f"{name}: {time.monotonic() - start:.0f} s"
+            ]
+            print(*notes, file=sys.stderr)
+    if not options.advice:
+        print(tables)
+    return 1 if 1 in statuses else max(statuses)
+
+
+def main() -> int:
+    options = parse_options()
+    blank = blank_results(options.simulated)
+    with tempfile.TemporaryDirectory() as scratch:
+        installation = Installation(options.packs, Path(scratch), blank.simulated)
+        return measure_all(options, blank, installation)
+
+
+sys.exit(main())

@@ -1,0 +1,118 @@
+"""Times one whole program in each way of running it, and holds the times against the targets."""
+
+from __future__ import annotations
+
+import json
+import math
+import operator
+import re
+import statistics
+import subprocess
+import time
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+from advice import Advice, Saving
+from kit import KIT
+from processes import RunError, run_to_exit
+from program import Installation, Program
+from results import ADVISED, LIBRARY, NO_CUDA, PLAIN, WARM, Results, Row
+from session import Samplers, Session
+from starts import WITH_CONTEXT, beside
+
+TIMES, SAVINGS = "Whole programs, from start to exit", "What following the advice saves"
+PROPCACHE = str(KIT / "propcache")
+FEWEST_REPEATS, MOST_REPEATS = 2, 21
+
+
+def noise_ns(row: Row) -> float:
+    """Two standard errors of a difference. Few repeats need the spread of all contenders."""
+    variance = statistics.mean(map(statistics.variance, row.samples.values()))
+    return 2 * math.sqrt(2 * variance / len(row.samples[PLAIN]))
+
+
+def saved_ns(row: Row, contender: str) -> float:
+    return float(statistics.median(map(operator.sub, row.samples[PLAIN], row.samples[contender])))
+
+
+class Comparison:
+    def __init__(self, name: str, program: Program, installation: Installation) -> None:
+        self.name, self.program, self.installation = name, program, installation
+        self.start = time.monotonic()
+        self.title = installation.install(program)
+        self.command = installation.words(program.command)
+        self.variables = installation.variables(program.software)
+        self.first: tuple[str, list[str]] | None = None  # who ran first, and with what result
+
+    def wall_ns(self, contender: str, launcher: list[str], _repeat: int = 0) -> float:
+        bound = {"OMPI_MCA_accelerator": "null"} if contender == NO_CUDA else {}
+        other = beside(WITH_CONTEXT, self.installation.fakes) if contender == WARM else None
+        try:
+            with other or nullcontext():
+                run = run_to_exit(launcher + self.command, self.variables | bound)
+        except RunError as error:
+            raise RunError(f"{contender}: {error}", error.log) from error
+        result = [match[0] for match in re.finditer(self.program.result, run.output, re.MULTILINE)]
+        if not result:
+            raise RunError(f"{contender}: it printed no result", run.output)
+        first, expected = self.first = self.first or (contender, result)
+        if result != expected:
+            log = "\n".join([f"{first}:", *expected, f"{contender}:", *result, ""])
+            raise RunError(f"the results differ between '{first}' and '{contender}'", log)
+        return run.wall_ns
+
+    def profile(self, directory: Path) -> tuple[Advice, float]:
+        """Saves the report as JSON and as text. Also returns how long a run takes."""
+        report, records = directory / f"{self.name}.profile", self.installation.scratch / "records"
+        options = ["--record", f"{records}/{self.name}", "--format", "json"]
+        launcher = [PROPCACHE, "profile", *options, "--output", f"{report}.json", "--"]
+        wall_ns = self.wall_ns("profile", launcher)
+        with open(f"{report}.txt", "w") as text:
+            command = [PROPCACHE, "report", f"{records}/{self.name}"]
+            subprocess.run(command, env={"COLUMNS": "100"}, stdout=text, stderr=text, check=False)
+        return Advice(json.loads(Path(f"{report}.json").read_text())["findings"]), wall_ns
+
+    def contenders(self, advice: Advice, only_advice: bool) -> Samplers:
+        launchers: dict[str, list[str]] = {PLAIN: []}
+        if not (only_advice and advice.options):
+            launchers[LIBRARY] = [PROPCACHE, "run", "--"]
+        if advice.options:
+            snapshot = f"--snapshot={self.installation.scratch}/snapshot-{self.name}"
+            options = [snapshot if option == "--snapshot" else option for option in advice.options]
+            launchers[ADVISED] = [PROPCACHE, "run", *options, "--"]
+            if snapshot in options:  # the first run only stores the answers
+                self.wall_ns(ADVISED, launchers[ADVISED])
+        if self.program.bound and not only_advice:
+            launchers[self.program.bound] = []
+        return {name: partial(self.wall_ns, name, launcher) for name, launcher in launchers.items()}
+
+    def measure(self, results: Results, directory: Path, repeats: int, only_advice: bool) -> Saving:
+        if self.program.warms_up:
+            self.wall_ns(PLAIN, [])
+        advice, run_ns = self.profile(directory)
+        samplers = self.contenders(advice, only_advice)
+        left_ns = 1e9 * (self.start + self.program.seconds - time.monotonic())
+        repeats = repeats or min(int(left_ns / run_ns / len(samplers)), MOST_REPEATS)
+        session = Session(results, TIMES, quick=False)
+        [row] = session.interleave({self.title: samplers}, max(repeats, FEWEST_REPEATS))
+        row.chart, row.label = "programs", ", ".join([self.title, *advice.options])
+        saving = Saving(advice.saving_ns, saved_ns(row, row.best), noise_ns(row), row[PLAIN])
+        self.judge(session, row, advice, saving)
+        return saving
+
+    def judge(self, session: Session, row: Row, advice: Advice, saving: Saving) -> None:
+        lost_ns = max(-saved_ns(row, ours) for ours in row.samples.keys() & {LIBRARY, ADVISED})
+        slower = 100 * max(lost_ns - saving.noise_ns, 0) / row[PLAIN]
+        session.at_most(1, f"{self.name}: slower, beyond noise, by", slower, "%")
+        if (bound := self.program.bound) in row.samples:
+            session.at_most(1.15, f"{self.name}: beside {bound}", row.ratio(row.best, bound))
+        figures = {
+            "predicted": [saving.predicted_ns],
+            "measured": [saving.measured_ns],
+            "noise": [saving.noise_ns],
+        }
+        session.results.rows.append(
+            Row(SAVINGS, f"{self.name}: {advice}", figures, "ns", row.simulated)
+        )
+        session.results.targets.append(saving.target(self.name, row.simulated))
