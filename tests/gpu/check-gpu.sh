@@ -4,7 +4,7 @@
 # shellcheck disable=SC2317 # the checks are called by name
 set -uo pipefail
 
-all_checks=(cuda pointers walk mpi opencl nvml snapshot holder nvcc pytorch frameworks command prediction)
+all_checks=(cuda pointers walk mpi opencl nvml snapshot holder nvcc pytorch frameworks command prediction advice)
 usage="usage: check-gpu.sh [--simulated] [--kit DIR] [--logs DIR] [CHECK...]
   --simulated  use the fake libraries, which proves nothing about a GPU
   --kit DIR    what \`make gpu-kit\` built; by default this script's directory, or build/gpu
@@ -61,7 +61,7 @@ expect_verdict() {
     verdict=$("$@" 2>&1)
     case $? in
     0) pass "$verdict" ;;
-    77) skip "$verdict: too noisy to tell" ;;
+    77) skip "$verdict" ;;
     *) fail "$verdict" ;;
     esac
 }
@@ -356,7 +356,7 @@ expect_prediction() {
     # compare comes first, because its median does not mind a first run with cold files.
     run "$1.measured" ./propcache compare --runs 3 --format json --output "$log.measured.json" "${@:3}" &&
         run "$1.predicted" ./propcache profile --format json --output "$log.predicted.json" "${command[@]}" &&
-        expect_verdict python3 check/prediction.py "$1" "$2" "$log".{predicted,measured}.json
+        PYTHONPATH=bench/suite expect_verdict python3 check/prediction.py "$1" "$2" "$log".{predicted,measured}.json
 }
 
 check_prediction() {
@@ -374,6 +374,19 @@ check_prediction() {
         expect_prediction additions cache -- python3 check/loops.py additions
     available "the prediction for Triton" 'import '{torch,triton} &&
         expect_prediction triton cache -- python3 check/loops.py triton
+}
+
+# Following profile's advice must change a whole run of other people's programs by what it predicts.
+check_advice() {
+    local program
+    available "the advice for whole programs" ./propcache python3 || return
+    if ! compgen -G '../packs/*.tar.xz' >/dev/null; then
+        skip "the advice for whole programs: needs the packs of \`make apps-kit\` beside the kit"
+        return
+    fi
+    for program in pytest torchrun conda gpustat-loop cmake lammps-5.0.8; do
+        expect_verdict python3 bench/suite/apps.py --advice --output "$logs/advice" $program
+    done
 }
 
 kit=$(dirname "$0") logs='' simulated='' checks=()
