@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# The runner of whole programs, with small stand-ins on the fakes.
+# shellcheck disable=SC2154 # Bats sets $stderr
+
+load ../harness/common
+
+setup_file() {
+    export KIT="$BATS_FILE_TMPDIR/a place/kit"
+    mkdir -p "${KIT%/*}"
+    cp -r "$BUILD/gpu" "$KIT"
+    cp "$BATS_TEST_DIRNAME/stand_ins.py" "$KIT/bench/suite/programs.py"
+}
+
+setup() {
+    need python3 python3
+    RESULTS=$BATS_TEST_TMPDIR/results
+    unset LD_LIBRARY_PATH
+}
+
+apps() {
+    plain python3 "$KIT/bench/suite/apps.py" --simulated --repeats 2 --output "$RESULTS" "$@"
+}
+
+# from_advice CODE: runs that Python with the names of advice.py.
+from_advice() {
+    plain PYTHONPATH="$KIT/bench/suite" python3 -c "from advice import *; $1"
+}
+
+@test "a program that fails, prints no result or prints another gets no row, and the next still runs" {
+    apps differs fails silent timed
+    ((status == 1))
+    contains "$output" "- differs: the results differ between 'no cache' and 'profile'"
+    contains "$output" "- fails: no cache: exit status 3 (out of luck)"
+    contains "$output" "- silent: no cache: it printed no result"
+    contains "$(<"$RESULTS/programs/differs.log")" "preload: yes"
+    [[ $(grep -c '^| shell 1.2: a stand-in' <<<"$output") == 1 ]]
+    contains "$output" "| timed: no advice"
+}
+
+@test "profile's advice is followed, and its prediction and its report are kept" {
+    apps restarts
+    ((status == 0))
+    contains "$output" "| restarts: run --hold-nvml"
+    contains "$output" "restarts: error of the predicted saving (simulated)"
+    contains "$(<"$RESULTS/programs/restarts.profile.txt")" "--hold-nvml"
+    grep -q Simulated "$RESULTS/chart.svg"
+    # Nineteen restarts of the fake NVML take 0.25 s.
+    python3 -c 'import json, sys
+times = json.load(open(sys.argv[1]))["rows"][0]["samples"]
+sys.exit(min(times["as advised"]) > min(times["propcache"]) - 1e8)' "$RESULTS/results.json"
+}
+
+@test "no holder outlasts its run, so the next finds the GPU idle" {
+    export STATES=$BATS_TEST_TMPDIR/states
+    apps starts
+    contains "$output" "| starts: run --hold-driver"
+    # Twice beside a warm driver, then as advised, with the library, and plain.
+    [[ $(tail -n 5 "$STATES" | paste -sd ' ') == "busy busy "????" idle idle" ]]
+}
+
+@test "the snapshot is tried only if a finding names it, and only advice that is followed is summed" {
+    local findings='[dict(kind=kind, time_ns=ns, summary=text) for kind, ns, text in [
+        ("cache", 1, ""), ("cold_starts", 2, ""), ("polling", 4, ""), ("driver_starts", 8, "ADVICE")]]'
+    from_advice "advice = Advice(${findings/ADVICE/ask NVML}); print(advice, advice.saving_ns)"
+    [[ $output == "run --hold-driver 3" ]]
+    from_advice "advice = Advice(${findings/ADVICE/use --snapshot}); print(advice, advice.saving_ns)"
+    [[ $output == "run --hold-driver --snapshot 11" ]]
+}
+
+@test "a prediction must be within 25% of the saving, unless both are under 2% or noise hides it" {
+    # Predicted, measured and noise, in a run of 1,000.
+    from_advice 'print([Saving(*figures, 1000).report("") for figures in
+        [(124, 100, 0), (126, 100, 0), (74, 100, 0), (19, -19, 0), (0, 21, 0), (150, 100, 60)]])'
+    [[ ${lines[-1]} == "[0, 1, 1, 0, 1, 77]" ]]
+}
+
+@test "a program is skipped, with the reason, if its software, its pack or the time is lacking" {
+    apps absent unpacked
+    ((status == 0))
+    contains "$output" "- absent: needs Nothing"
+    contains "$output" "- unpacked: needs small.tar.xz"
+    apps --minutes 0 timed
+    contains "$output" "- timed: no time was left"
+    apps --advice absent
+    ((status == 77))
+}
+
+@test "a pack is unpacked, and a later run adds to the results of an earlier one" {
+    echo result >"$BATS_TEST_TMPDIR/text"
+    (cd "$BATS_TEST_TMPDIR" && python3 -m tarfile --create small.tar.xz text)
+    apps --packs "$BATS_TEST_TMPDIR" unpacked
+    apps timed
+    contains "$(<"$RESULTS/tables.md")" "| Small 3.4: a stand-in"
+    contains "$(<"$RESULTS/tables.md")" "| shell 1.2: a stand-in"
+}
+
+@test "the GPU check skips its part on advice if there are no packs" {
+    plain LD_LIBRARY_PATH="$FAKES" "$KIT/check-gpu.sh" advice
+    ((status == 0))
+    contains "$output" "skipped  the advice for whole programs: needs the packs"
+}
+
+@test "an unknown name is refused before anything runs" {
+    apps timed lamps
+    ((status == 2))
+    contains "$stderr" "there is no program lamps"
+    [[ ! -e $RESULTS ]]
+}
