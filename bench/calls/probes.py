@@ -1,8 +1,9 @@
-"""probes.py ctypes|torch|import [work]: short Python programs that want to know the GPU."""
+"""probes.py ctypes|torch|memory|smi|import [work]: short Python programs that want to know the GPU."""
 
 import ctypes
 import importlib
 import os
+import subprocess
 import sys
 import time
 
@@ -26,17 +27,22 @@ def through_ctypes() -> None:
 
 
 def through_torch() -> None:
-    """Prints the nanoseconds of the call, or with `work` the result of some."""
     import torch
 
-    start = time.perf_counter_ns()
     assert torch.cuda.is_available()
-    elapsed = time.perf_counter_ns() - start
     if "work" in sys.argv:
         ones = torch.ones(64, 64, device="cuda")
         print(torch.cuda.get_device_name(), (ones @ ones).sum().item())
-    else:
-        print(elapsed)
+
+
+def free_memory() -> None:
+    runtime, free, total = ctypes.CDLL("lib/libcudart.so.13"), ctypes.c_size_t(), ctypes.c_size_t()
+    assert runtime.cudaMemGetInfo(ctypes.byref(free), ctypes.byref(total)) == 0
+
+
+def through_nvidia_smi() -> None:
+    for _ in range(3):
+        subprocess.run(["nvidia-smi", "-L"], check=True)
 
 
 def only_import() -> None:
@@ -47,4 +53,10 @@ def only_import() -> None:
     os._exit(0)
 
 
-{"ctypes": through_ctypes, "torch": through_torch, "import": only_import}[sys.argv[1]]()
+{
+    "ctypes": through_ctypes,
+    "torch": through_torch,
+    "memory": free_memory,
+    "smi": through_nvidia_smi,
+    "import": only_import,
+}[sys.argv[1]]()

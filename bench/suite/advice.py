@@ -7,28 +7,17 @@ from typing import Any
 
 from results import Target, amount
 
-OPTIONS = {
-    "cache": "",
-    "nvml_restarts": "--hold-nvml",
-    "cold_starts": "--hold-driver",
-    "driver_starts": "--snapshot",
-}
 MOST_ERROR_PERCENT, NEGLIGIBLE_PERCENT = 25, 2
 UNDECIDED = 77  # the exit status that the GPU check reports as skipped
 
 
 class Advice:
-    """The findings of a profile that `propcache run` can act on."""
+    """The command that a report advises, from its JSON."""
 
-    def __init__(self, findings: list[dict[str, Any]]) -> None:
-        followed = [
-            finding
-            for finding in findings
-            if finding["kind"] in OPTIONS
-            and (finding["kind"] != "driver_starts" or "--snapshot" in finding["summary"])
-        ]
-        self.options = sorted({OPTIONS[finding["kind"]] for finding in followed} - {""})
-        self.saving_ns: float = sum(finding["time_ns"] for finding in followed)
+    def __init__(self, report: dict[str, Any]) -> None:
+        advice = report["advice"] or {"options": [], "saved_ns": 0}
+        self.options: list[str] = advice["options"]
+        self.saving_ns: float = advice["saved_ns"]
 
     def __str__(self) -> str:
         return " ".join(["run", *self.options]) if self.saving_ns else "no advice"

@@ -269,7 +269,7 @@ def snapshot(session: Session) -> None:
     def run(command: list[str], settings: dict[str, str], _repeat: int) -> float:
         start = time.perf_counter_ns()
         output = output_of(command, {**session.base, **settings})
-        is_one_call = command[-1] in ("time", "torch")
+        is_one_call = command[-1] == "time"
         return float(output) if is_one_call else time.perf_counter_ns() - start
 
     def compare(
@@ -286,13 +286,12 @@ def snapshot(session: Session) -> None:
 
     with tempfile.TemporaryDirectory() as directory:
         stored = {**CACHED, "PROPCACHE_SNAPSHOT": directory}
-        probes = [sys.executable, "bench/calls/probes.py"]
         # An installation's own start-up, which -S leaves out, can be most of what remains.
         for title, flags in ("", []), (", python -S", ["-S"]):
             python = [sys.executable, *flags]
             compare(
                 f"ctypes: count, name, capability, memory, UUID{title}",
-                [*python, probes[1], "ctypes"],
+                [*python, "bench/calls/probes.py", "ctypes"],
                 bound=(LIMIT, [*python, "-c", "import ctypes"]),
             )
         if session.simulated:
@@ -303,8 +302,6 @@ def snapshot(session: Session) -> None:
         # A whole process varies by more than this takes, and all of the snapshot's work is here.
         compare("shared 13: the first call alone", [program, "time"])
         compare("shared 13: count and properties, then work", [program, "ask", "work"], 11)
-        if has_modules(session, "PyTorch from a snapshot", "torch"):
-            compare("torch.cuda.is_available(), the call alone", [*probes, "torch"], 3)
         query = shutil.which("__nvcc_device_query")
         if not query:
             session.skip("nvcc from a snapshot: needs nvcc")

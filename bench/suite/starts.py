@@ -17,10 +17,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from kit import KIT, environment, output_of
+from processes import leaving_no_process
 from results import LIBRARY, PLAIN, WARM, Row
 from session import Samplers, Session
 
-LONE = "alone, with --hold-driver"
+LONE, ESTIMATE = "alone, with --hold-driver", "profile's estimate of the saving"
 HOLD = ["./propcache", "hold"]
 WITH_CONTEXT = ["bench/pointers", "device"]
 HELD = ["./propcache", "run", "--hold-driver", "--"]
@@ -43,12 +44,10 @@ def beside(command: list[str], settings: dict[str, str] | None = None) -> Iterat
 
 
 def wall_ns(command: list[str], _repeat: int = 0) -> float:
-    start = time.perf_counter_ns()
-    output_of(command, {})
-    elapsed = time.perf_counter_ns() - start
-    if "--hold-driver" in command:
-        time.sleep(0.25)  # its holder ends a moment later, and only then is the GPU idle
-    return elapsed
+    with leaving_no_process():
+        start = time.perf_counter_ns()
+        output_of(command, {})
+        return time.perf_counter_ns() - start
 
 
 def probe_ns(other: list[str], command: list[str], _repeat: int) -> float:
@@ -74,10 +73,11 @@ def time_probes(session: Session) -> None:
     session.at_most(1.2, "A probe beside propcache hold, the worst: beside a warm driver", worst)
 
 
-def time_held(session: Session, name: str, command: list[str], repeats: int) -> Row:
+def time_held(session: Session, name: str, command: list[str], repeats: int, more: Samplers) -> Row:
     samplers: Samplers = {
         PLAIN: partial(wall_ns, command),
         LIBRARY: partial(wall_ns, HELD + command),
+        **more,
     }
     return session.interleave({f"{name}, with --hold-driver": samplers}, repeats)[0]
 
@@ -91,14 +91,9 @@ def predicted_ns(command: list[str], _repeat: int) -> float:
 
 
 def time_with_prediction(session: Session, name: str, command: list[str], repeats: int) -> Row:
-    samplers: Samplers = {
-        PLAIN: partial(wall_ns, command),
-        LIBRARY: partial(wall_ns, HELD + command),
-        "profile's estimate of the saving": partial(predicted_ns, command),
-    }
-    [row] = session.interleave({f"{name}, with --hold-driver": samplers}, repeats)
+    row = time_held(session, name, command, repeats, {ESTIMATE: partial(predicted_ns, command)})
     saved = statistics.median(map(operator.sub, row.samples[PLAIN], row.samples[LIBRARY]))
-    error = 100 * abs(row["profile's estimate of the saving"] / saved - 1)
+    error = 100 * abs(row[ESTIMATE] / saved - 1)
     session.at_most(25, f"{name}: error of profile's estimate", error, "%")
     return row
 
@@ -127,4 +122,4 @@ def holder(session: Session) -> None:
         warm["import cupy and one array"] = CUPY
     with beside(HOLD):
         for name, command in warm.items():
-            time_held(session, f"{name}, on a warm GPU", command, 9)
+            time_held(session, f"{name}, on a warm GPU", command, 9, {})

@@ -71,7 +71,7 @@ class Comparison:
         with open(f"{report}.txt", "w") as text:
             command = [PROPCACHE, "report", f"{records}/{self.name}"]
             subprocess.run(command, env={"COLUMNS": "100"}, stdout=text, stderr=text, check=False)
-        return Advice(json.loads(Path(f"{report}.json").read_text())["findings"]), wall_ns
+        return Advice(json.loads(Path(f"{report}.json").read_text())), wall_ns
 
     def contenders(self, advice: Advice, only_advice: bool) -> Samplers:
         launchers: dict[str, list[str]] = {PLAIN: []}

@@ -32,7 +32,7 @@ install: all $(LIBRARIES) ## install under PREFIX (/usr/local), staged in DESTDI
 	install -D -m 644 scripts/package/modulefile-preload.tcl \
 	    $(INSTALL_ROOT)/$(MODULEFILES)/propcache-preload/$(VERSION)
 	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL) README.md CHANGELOG.md LICENSE
-	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL)/docs $(wildcard docs/*.md docs/*.svg)
+	install -D -m 644 -t $(INSTALL_ROOT)/$(MANUAL)/docs $(wildcard docs/*.md docs/*.png docs/*.svg)
 	$(UPDATE_LOADER)
 
 uninstall: ## remove what install put there

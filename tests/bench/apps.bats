@@ -58,15 +58,6 @@ sys.exit(min(times["as advised"]) > min(times["propcache"]) - 1e8)' "$RESULTS/re
     [[ $(tail -n 5 "$STATES" | paste -sd ' ') == "busy busy "????" idle idle" ]]
 }
 
-@test "the snapshot is tried only if a finding names it, and only advice that is followed is summed" {
-    local findings='[dict(kind=kind, time_ns=ns, summary=text) for kind, ns, text in [
-        ("cache", 1, ""), ("cold_starts", 2, ""), ("polling", 4, ""), ("driver_starts", 8, "ADVICE")]]'
-    from_advice "advice = Advice(${findings/ADVICE/ask NVML}); print(advice, advice.saving_ns)"
-    [[ $output == "run --hold-driver 3" ]]
-    from_advice "advice = Advice(${findings/ADVICE/use --snapshot}); print(advice, advice.saving_ns)"
-    [[ $output == "run --hold-driver --snapshot 11" ]]
-}
-
 @test "a prediction must be within 25% of the saving, unless both are under 2% or noise hides it" {
     # Predicted, measured and noise, in a run of 1,000.
     from_advice 'print([Saving(*figures, 1000).report("") for figures in

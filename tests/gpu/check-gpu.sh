@@ -271,7 +271,11 @@ check_snapshot() {
     available "PyTorch from a snapshot" 'import torch' &&
         run torch LD_PRELOAD="$library" PROPCACHE_SNAPSHOT="$logs/snapshots" python3 bench/calls/probes.py torch &&
         same_from_snapshot torch.work python3 bench/calls/probes.py torch work &&
-        expect_hits torch.work cudaGetDeviceCount
+        expect_hits torch.work cudaGetDeviceCount || return 0
+    run torch.late ./propcache run --stats --snapshot="$logs/snapshots" -- python3 bench/calls/probes.py torch &&
+        expect_text "run: PyTorch is not credited with the snapshot" "$logs/torch.late.err" 'snapshot saved nothing'
+    run torch.profile ./propcache profile -- python3 bench/calls/probes.py torch &&
+        expect_nothing "profile: does not advise the snapshot for PyTorch" "$(grep -- --snapshot "$logs/torch.profile.err")"
 }
 
 # is_cold LOG: profile finds a cold start.
@@ -339,13 +343,18 @@ check_command() {
         expect_text "doctor: times the queries" "$logs/doctor.out" cuDeviceGetAttribute
     run verify ./propcache verify -- bench/shared-12 current 300 &&
         expect_text "verify: no answer would be wrong" "$logs/verify.err" 'Caching is safe'
+    available "a context that only asks" python3 && run context ./propcache profile -- python3 bench/calls/probes.py memory &&
+        expect_text "profile: finds a context that only asks" "$logs/context.err" 'made a context.*probes.py:[0-9]+'
+    available "the line that starts nvidia-smi" python3 nvidia-smi &&
+        run smi ./propcache profile -- python3 bench/calls/probes.py smi &&
+        expect_text "profile: names the line that starts nvidia-smi" "$logs/smi.err" 'nvidia-smi 3 times from .*probes.py:[0-9]+'
     available "the command on nvcc's static build" check/launches python3 || return
     run doctor.nvcc ./propcache doctor check/launches &&
         expect_text "doctor: sees the static runtime" "$logs/doctor.nvcc.out" static
     run nvcc.profile ./propcache profile -- check/launches &&
         expect_site nvcc.profile launches.cu "the slow query"
     expect_nothing "profile: a program that launches kernels does not only ask" \
-        "$(grep -s 'only to ask' "$logs/nvcc.profile.err")"
+        "$(grep -sE 'only to ask|made a context' "$logs/nvcc.profile.err")"
 }
 
 # expect_prediction NAME FINDING [OPTION] -- COMMAND...: profile's figure is what compare measures.
