@@ -106,8 +106,8 @@ struct outcome run_program(char **argv, char **environment, bool holds_driver)
     start_witness(&signals.awaited, argv);
     int64_t started = clock_ns(CLOCK_MONOTONIC);
     pid_t holder = holds_driver ? start_holder() : -1;
-    pid_t child = start(argv, environment);
-    await(child, &outcome);
+    outcome.pid = start(argv, environment);
+    await(outcome.pid, &outcome);
     outcome.wall_ns = (double)(clock_ns(CLOCK_MONOTONIC) - started);
     stop_witness();
     stop_holder(holder);

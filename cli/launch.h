@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 struct outcome {
+    int pid;
     int status;         /* as wait(2) gives it */
     int64_t started_ns; /* since 1970 */
     double wall_ns;

@@ -110,6 +110,11 @@ static inline unsigned first_with_role(const struct row *row, enum role role)
 
 extern __attribute__((visibility("hidden"))) const struct row function_rows[FUNCTION_COUNT];
 
+static inline bool hands_out_functions(enum function function)
+{
+    return function == FN_cuGetProcAddress || function == FN_cuGetProcAddress_v2;
+}
+
 const char *function_name(enum function function);
 
 /* FUNCTION_COUNT if the name is not in the table. It calls nothing of libc's. */

@@ -39,8 +39,8 @@ def parse_options() -> argparse.Namespace:
     add(
         "--minutes",
         type=float,
-        default=9,
-        help="start no program that would end later; 9 by default",
+        default=30,
+        help="start no program that would end later; 30 by default",
     )
     add(
         "--repeats",

@@ -96,7 +96,7 @@ def run_to_exit(command: list[str], variables: dict[str, str]) -> Run:
     if status:
         is_late = wall_ns > PATIENCE_SECONDS * 1e9
         reason = f"no end in {PATIENCE_SECONDS} s" if is_late else f"exit status {status}"
-        last_line = (errors.strip() or output.strip()).rpartition("\n")[2][:200]
+        last_line = (errors.strip() or output).rstrip("-\n ").rpartition("\n")[2][:200]
         log = f"{command}\n{output}{errors}"
         raise RunError(f"{reason} ({last_line})" if last_line else reason, log)
     return Run(wall_ns, output)

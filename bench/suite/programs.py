@@ -44,6 +44,15 @@ LAMMPS = Software(
 )
 CONDA = Software("conda", f"{CONDA_PYTHON} -m conda --version", "conda", {"HOME": "$packs/home"})
 GPUSTAT = Software("gpustat", f"{CONDA_PYTHON} -m gpustat --version", "conda")
+# Its top module would load in any Python, and the one that talks to MPI only in that of its pack.
+MPI4PY = Software(
+    "mpi4py",
+    """$python -c 'import mpi4py, pathlib, sys
+assert any(pathlib.Path(*mpi4py.__path__).glob(f"*{sys.implementation.cache_tag}*.so")), "another Python"
+print(mpi4py.__version__)'""",
+    "mpi4py",
+    {"PYTHONPATH": "$packs/mpi4py"},
+)
 PYTORCH = module("PyTorch", "torch")
 
 
@@ -64,7 +73,7 @@ def lammps(version: str, is_long: bool) -> Program:
 def ping_pong(name: str, options: str) -> Program:
     return Program(
         f"ping-pong over {name}",
-        [open_mpi("5.0.8"), module("mpi4py", "mpi4py", "mpi4py")],
+        [open_mpi("5.0.8"), MPI4PY],
         f"{mpirun('5.0.8', options)} -np 2 $python -m mpi4py.bench pingpong --max-size 1024",
         result=r"^ +\d+(?= +[\d.]+ \|)",  # the sizes: it prints nothing of the data
         bound=NO_CUDA,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import statistics
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 VERSION = 1
@@ -58,6 +58,17 @@ class Target:
     at_least: float | None = None
     at_most: float | None = None
     simulated: bool = False
+    noise: float = 0  # by how much the figure may be too high
+
+    @property
+    def verdict(self) -> str:
+        if self.reached:
+            return "reached"
+        return (
+            "too noisy to tell"
+            if replace(self, figure=self.figure - self.noise).reached
+            else "**short**"
+        )
 
     @property
     def reached(self) -> bool:

@@ -50,7 +50,7 @@ def target_line(target: Target) -> list[str]:
         labelled(target.name, target.simulated),
         amount(target.figure, target.unit),
         *(f"{sign} {amount(bound, target.unit)}" for sign, bound in bounds if bound is not None),
-        "reached" if target.reached else "**short**",
+        target.verdict,
     ]
 
 

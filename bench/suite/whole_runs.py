@@ -17,13 +17,15 @@ from advice import Advice, Saving
 from kit import KIT
 from processes import RunError, run_to_exit
 from program import Installation, Program
-from results import ADVISED, LIBRARY, NO_CUDA, PLAIN, WARM, Results, Row
+from results import ADVISED, LIBRARY, NO_CUDA, PLAIN, WARM, Results, Row, Target
 from session import Samplers, Session
 from starts import WITH_CONTEXT, beside
 
 TIMES, SAVINGS = "Whole programs, from start to exit", "What following the advice saves"
+LATER_REPORT = "That was followed. The report below covers only the time of processes that asked."
 PROPCACHE = str(KIT / "propcache")
 FEWEST_REPEATS, MOST_REPEATS = 2, 21
+WITHOUT_CUDA = {"OMPI_MCA_accelerator": "null", "UCX_MODULES": "^cuda"}
 
 
 def noise_ns(row: Row) -> float:
@@ -46,7 +48,7 @@ class Comparison:
         self.first: tuple[str, list[str]] | None = None  # who ran first, and with what result
 
     def wall_ns(self, contender: str, launcher: list[str], _repeat: int = 0) -> float:
-        bound = {"OMPI_MCA_accelerator": "null"} if contender == NO_CUDA else {}
+        bound = WITHOUT_CUDA if contender == NO_CUDA else {}
         other = beside(WITH_CONTEXT, self.installation.fakes) if contender == WARM else None
         try:
             with other or nullcontext():
@@ -68,10 +70,12 @@ class Comparison:
         options = ["--record", f"{records}/{self.name}", "--format", "json"]
         launcher = [PROPCACHE, "profile", *options, "--output", f"{report}.json", "--"]
         wall_ns = self.wall_ns("profile", launcher)
+        found = json.loads(Path(f"{report}.json").read_text())
         with open(f"{report}.txt", "w") as text:
+            print(found["summary"], LATER_REPORT, sep="\n\n", file=text, flush=True)
             command = [PROPCACHE, "report", f"{records}/{self.name}"]
             subprocess.run(command, env={"COLUMNS": "100"}, stdout=text, stderr=text, check=False)
-        return Advice(json.loads(Path(f"{report}.json").read_text())), wall_ns
+        return Advice(found), wall_ns
 
     def contenders(self, advice: Advice, only_advice: bool) -> Samplers:
         launchers: dict[str, list[str]] = {PLAIN: []}
@@ -103,8 +107,10 @@ class Comparison:
 
     def judge(self, session: Session, row: Row, advice: Advice, saving: Saving) -> None:
         lost_ns = max(-saved_ns(row, ours) for ours in row.samples.keys() & {LIBRARY, ADVISED})
-        slower = 100 * max(lost_ns - saving.noise_ns, 0) / row[PLAIN]
-        session.at_most(1, f"{self.name}: slower, beyond noise, by", slower, "%")
+        slower, noise = (100 * ns / row[PLAIN] for ns in (lost_ns, saving.noise_ns))
+        session.results.targets.append(
+            Target(f"{self.name}: slower by", slower, "%", None, 1, row.simulated, noise)
+        )
         if (bound := self.program.bound) in row.samples:
             session.at_most(1.15, f"{self.name}: beside {bound}", row.ratio(row.best, bound))
         figures = {

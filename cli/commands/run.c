@@ -62,6 +62,7 @@ static int record_program(struct profile *profile, const struct options *options
         profile->coverage = format("Left out: %s of other runs or ranks in %s.",
                                    counted(others, "record"), directory);
     profile->started_ns = outcome.started_ns;
+    profile->pid = outcome.pid;
     profile->status = outcome.status;
     profile_finish(profile, outcome.wall_ns);
     for (struct process **process = profile->processes; *process; process++)

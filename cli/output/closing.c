@@ -1,6 +1,7 @@
 #include "output/closing.h"
 
 #include "base/text.h"
+#include "common/functions.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,13 +33,17 @@ struct advice find_advice(const struct profile *profile, const struct finding *f
     return advice;
 }
 
-static const char *on_advice(const struct profile *profile, const struct advice *advice)
+static const char *on_advice(const struct profile *profile, const struct advice *advice,
+                             const struct finding *largest)
 {
     const char *command = "propcache run";
     for (const char *const *option = advice->options; *option; option++)
         command = format("%s %s", command, *option);
     double share = of_wall(profile, advice->saved_ns);
-    return format("Together, these would save about %s of %s (%s, %s as fast): use `%s`.",
+    return format("%sTogether, the settings would save about %s of %s (%s, %s as fast): use `%s`.",
+                  largest->option ? ""
+                                  : format("No setting removes the largest cost, %s. ",
+                                           causes[largest->cause].doing),
                   duration(advice->saved_ns), duration(profile->wall_ns), percent(share),
                   speedup(share), command);
 }
@@ -49,15 +54,23 @@ static const char *small_saving(const struct profile *profile)
                   duration(profile->ns[SAVED]));
 }
 
+static const char *on_the_rest(const struct evidence *found)
+{
+    enum function function = function_named(found->function);
+    if (function != FUNCTION_COUNT && function_rows[function].flags & HOLD_SPARES &&
+        !found->nvml_restarts)
+        return "is the price of opening NVML at all";
+    return found->library ? format("goes only by asking less: %s", evidence_remedy(found, ""))
+                          : "goes only by asking less";
+}
+
 static const char *without_findings(const struct profile *profile, bool ended_well)
 {
     struct evidence found = gather_evidence(profile, ASKING);
     if (is_worth_saying(of_wall(profile, found.time_ns)))
-        return format(
-            "Asking with %s took %s%s, and %s of that. The rest goes only by asking less%s.",
-            evidence_what(&found), evidence_cost(&found), evidence_where(&found),
-            small_saving(profile),
-            found.library ? format(": %s", evidence_remedy(&found, "")) : "");
+        return format("Asking with %s took %s%s, and %s of that. The rest %s.",
+                      evidence_what(&found), evidence_cost(&found), evidence_where(&found),
+                      small_saving(profile), on_the_rest(&found));
     double start_up = profile->ns[SPENT] - found.time_ns;
     return format(
         "%s: asking took %s, and %s.%s",
@@ -75,7 +88,7 @@ const char *closing_sentence(const struct profile *profile, const struct finding
 {
     struct advice advice = find_advice(profile, findings);
     if (advice.findings > 1)
-        return on_advice(profile, &advice);
+        return on_advice(profile, &advice, findings);
     for (const struct finding *finding = findings; finding->kind; finding++)
         if (finding->cause == SAVED)
             return finding->sentence;

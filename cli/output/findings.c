@@ -191,7 +191,8 @@ const struct finding *find_findings(const struct profile *profile)
     size_t count = 0;
     for (enum measure cause = SAVED; cause < MEASURES; cause++) {
         if (!is_worth_saying(of_wall(profile, profile->ns[cause])) &&
-            !(cause == SAVED && profile->ns[SAVED] > 0 && is_worth_saying(steady_share(profile))))
+            !(is_worth_saying(steady_share(profile)) && cause == main_loop(profile)->cause &&
+              profile->ns[cause] > 0))
             continue;
         struct evidence found = gather_evidence(profile, cause);
         size_t at = count++;

@@ -5,9 +5,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-/* Records alone cannot tell a crash from _exit or exec, which the children of a run often end with.
- * So they count only if the command has not seen the program end, and then only the last process.
- */
 static const char *on_failure(const struct profile *profile)
 {
     static const char rest[] = "so this report is only of what it did until then";
@@ -17,13 +14,12 @@ static const char *on_failure(const struct profile *profile)
                       strsignal(WTERMSIG(status)), rest);
     if (status)
         return format("The program failed with exit status %d, %s.", WEXITSTATUS(status), rest);
-    const struct process *ended = NULL;
-    for (struct process **process = profile->processes; !profile->started_ns && *process; process++)
-        if (!ended || (*process)->ended_ns > ended->ended_ns)
-            ended = *process;
-    return ended && strcmp(ended->state, "ended") == 0
-               ? format("%s died, or ended with _exit or exec, %s.", quoted(ended->command), rest)
-               : NULL;
+    /* A pipe or a script may have hidden its status. */
+    for (struct process **process = profile->processes; *process; process++)
+        if ((*process)->may_have_died && (!profile->pid || (*process)->pid != profile->pid))
+            return format("%s, pid %d, did not exit normally, %s.", quoted((*process)->command),
+                          (*process)->pid, rest);
+    return NULL;
 }
 
 static const char *on_answers(const struct profile *profile, bool is_partial)

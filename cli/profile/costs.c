@@ -220,7 +220,8 @@ static struct loop find_loop(const struct process *process, const struct record 
         to = fmax(to, loop_end(totals));
     }
     return (struct loop){fmax(0, from - (double)process->started_ns), to - from,
-                         fmin(saved, to - from), to - from >= (double)process->ended_ns - to};
+                         fmin(saved, to - from), process->lost_preload ? UNREACHED : SAVED,
+                         to - from >= (double)process->ended_ns - to};
 }
 
 void measure_process(struct process *process, const struct record *record)

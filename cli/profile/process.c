@@ -20,6 +20,7 @@ static void find_state(struct process *process, const struct record *record, con
         process->ended_ns = clock_ns(CLOCK_REALTIME);
     } else {
         process->state = "ended";
+        process->may_have_died = !(header->flags & RECORD_ENDED_ITSELF);
     }
     process->ends_early = !header->exited && process->ended_ns == header->seen_ns;
     process->lags = !header->exited && header->flags & RECORD_IS_COPY;

@@ -346,7 +346,10 @@ const struct loop *main_loop(const struct profile *profile)
 {
     const struct process *best = profile->processes[0];
     for (struct process **process = profile->processes; *process; process++)
-        best = (*process)->ns[SAVED] > best->ns[SAVED] ? *process : best;
+        best = (*process)->ns[SAVED] + (*process)->ns[UNREACHED] >
+                       best->ns[SAVED] + best->ns[UNREACHED]
+                   ? *process
+                   : best;
     return best && best->loop.wall_ns > 0 && profile->mode == MODE_PROFILE ? &best->loop : NULL;
 }
 

@@ -73,7 +73,8 @@ struct query {
 /* The time from the end of a process's start-up to its last repeated query. */
 struct loop {
     double start_up_ns, wall_ns, saved_ns;
-    bool is_steady; /* it lasts longer than what the process does after it */
+    enum measure cause; /* SAVED or UNREACHED */
+    bool is_steady;     /* it lasts longer than what the process does after it */
 };
 
 /* A slow call, or all the calls of a loop. */
@@ -103,8 +104,9 @@ struct process {
     bool had_holder, started_cold;
     bool lost_preload, lost_variables; /* and had them only because of this command */
     enum pointer_obstacle pointer_obstacle;
-    bool ends_early; /* `ended_ns` is only its last query */
-    bool lags;       /* its latest calls may not have been written out */
+    bool may_have_died; /* it has ended, and was not seen to call exit, _exit or exec */
+    bool ends_early;    /* `ended_ns` is only its last query */
+    bool lags;          /* its latest calls may not have been written out */
     uint64_t count;
     double ns[MEASURES];
     bool only_asks;     /* it is known to have made no context */
@@ -142,7 +144,7 @@ struct profile {
     bool ends_early;    /* the wall time stops at the last query of a process that did not exit */
     bool lags;          /* the latest calls of a process may be missing */
     int64_t started_ns; /* of the run, if this command started it; else 0 */
-    int status;         /* of that run's program, as wait(2) gives it */
+    int pid, status;    /* of that run's program; the second as wait(2) gives it */
     bool had_holder;    /* that run had --hold-driver */
     bool wants_spans;
     const char *why_empty; /* the likely reason, should there be no query */

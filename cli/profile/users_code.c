@@ -171,7 +171,7 @@ static void find_python_user(struct origin *origin, const struct native_stack *n
             best = owner_of(record, stack, user = i);
     origin->place = python_place(record, &stack->python[user]);
     if (best == PYTHON_PACKAGE)
-        origin->library = package_of(origin->place.file);
+        origin->library = package_of(record->text + stack->python[user].file);
 
     static const char *const bridges[] = {"_ctypes", "_cffi_backend", NULL};
     if (native->site < native->depth &&

@@ -77,7 +77,9 @@ unsigned kind_wanted(const char *name)
         start();
         return is_on() && is_wanted(function) ? function : NO_KIND;
     }
-    unsigned starter = follows_children ? profile_starter_named(name) : STARTERS;
+    if (record_wanted)
+        profile_note_import(name);
+    unsigned starter = record_wanted ? profile_starter_named(name) : STARTERS;
     if (starter != STARTERS)
         return KIND_STARTER + starter;
     if (snapshot_is_driver_name(name))
@@ -89,7 +91,7 @@ unsigned kind_wanted(const char *name)
 static bool wants_import(const char *name)
 {
     unsigned kind = kind_wanted(name);
-    return kind != NO_KIND && (!kind_is_guard(kind) || snapshot_is_put_off());
+    return kind != NO_KIND && (!kind_is_guard(kind) || snapshot_wants_imports(kind - KIND_GUARD));
 }
 
 const struct import_filter *wanted_imports(void)

@@ -44,7 +44,7 @@ unsigned kind_wanted(const char *name);
 /* Whether this function's calls are of no concern, unless NVML is held or a snapshot is in use. */
 bool kind_is_idle(enum function function);
 
-/* kind_wanted, for imports. Guards are wanted only once the driver's start is put off. */
+/* kind_wanted, for imports. Most guards are wanted only once the driver's start is put off. */
 const struct import_filter *wanted_imports(void);
 
 /* A bit for each API whose answers could go wrong if a call of this kind were not seen. */

@@ -71,8 +71,7 @@ void kind_passes_by(unsigned kind)
 void kind_is_missed(unsigned kind)
 {
     kind_passes_by(kind);
-    if (kind_is_row(kind) && (function_rows[kind].flags & ANSWERED || kind == FN_cuGetProcAddress ||
-                              kind == FN_cuGetProcAddress_v2))
+    if (kind_is_row(kind) && (function_rows[kind].flags & ANSWERED || hands_out_functions(kind)))
         profile_note_missed("has queries that cannot be intercepted");
 }
 
@@ -171,7 +170,7 @@ static bool redirect(const struct import *import, void *argument)
     outcome->exposes_driver |= exposes_driver(kind, import);
     /* A lookup gives out addresses, and an nvmlInit lasts while NVML is held. */
     bool outlasts = import->form != IMPORT_CALL || !kind_is_row(kind) || hold_sees(kind) ||
-                    kind == FN_cuGetProcAddress || kind == FN_cuGetProcAddress_v2;
+                    hands_out_functions(kind);
     outcome->called |= is_lazy ? 0 : kind_affects(kind);
     outcome->lasting |= !is_lazy && outlasts ? kind_affects(kind) : 0;
     return true;

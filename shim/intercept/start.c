@@ -26,7 +26,6 @@ static void (*_Atomic next_gmon_start)(void);
 /* The pause covers other libraries' fork handlers, which may run before ours. */
 static void before_fork(void)
 {
-    snapshot_before_fork();
     process_pause();
     lock_before_fork();
 }

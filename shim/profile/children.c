@@ -1,10 +1,12 @@
-/* The calls that start a program. If its environment lacks what the run needs, the call is made
- * with one that has it. A child of vfork may make them, so they hold nothing across the call. */
+/* The calls that start a program, or end this one without its exit handlers. If a program's
+ * environment lacks what the run needs, the call is made with one that has it. A child of vfork may
+ * make them, so they hold nothing across the call. */
 #include "base/sanitizer.h"
 #include "common/names.h"
 #include "environment.h"
 #include "launch_site.h"
-#include "profile.h"
+#include "life.h"
+#include "run.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -12,7 +14,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum form { HAS_ENVIRONMENT, EXECV, EXECVP, EXECL, EXECLP, EXECLE, SHELL };
+enum form { HAS_ENVIRONMENT, EXECV, EXECVP, EXECL, EXECLP, EXECLE, SHELL, EXIT };
 
 static const struct {
     char name[13];
@@ -31,14 +33,26 @@ static const struct {
     {"execle", EXECLE},
     {"system", SHELL},
     {"popen", SHELL},
+    {"_exit", EXIT},
+    {"_Exit", EXIT},
+    {"quick_exit", EXIT},
 };
+
+static bool ends_process(unsigned starter)
+{
+    return starters[starter].form != SHELL &&
+           !name_starts_with(starters[starter].name, "posix_spawn");
+}
 
 unsigned profile_starter_named(const char *name)
 {
     unsigned starter = 0;
     while (starter < STARTERS && !names_are_equal(starters[starter].name, name))
         starter++;
-    return starter;
+    return starter < STARTERS &&
+                   (follows_children || (settings.record.start && ends_process(starter)))
+               ? starter
+               : STARTERS;
 }
 
 struct call {
@@ -64,12 +78,6 @@ static bool starts_nvidia_smi(char *const *argv)
     return false;
 }
 
-NOINLINE word start_with_site(char *const *environment, environment_user *use, struct call *call)
-{
-    char variable[LAUNCH_SITE_SIZE];
-    return environment_restore(environment_lack(environment, launch_site(variable)), use, call);
-}
-
 static struct call execution(bool searches, word path, word argv)
 {
     return (struct call){searches ? execvpe : execve, {path, argv}, 2};
@@ -89,10 +97,9 @@ static int execute_list(enum form form, const char *path, const char *first, va_
         argv[i] = va_arg(rest, const char *);
     char *const *environment = form == EXECLE ? va_arg(rest, char *const *) : environ;
     struct call call = execution(form == EXECLP, (word)path, (word)argv);
-    return (int)(starts_nvidia_smi((char *const *)argv)
-                     ? start_with_site(environment, call_with_environment, &call)
-                     : environment_restore(environment_lack(environment, NULL),
-                                           call_with_environment, &call));
+    char *site = starts_nvidia_smi((char *const *)argv) ? launch_site() : NULL;
+    return (int)environment_restore(environment_lack(environment, site), call_with_environment,
+                                    &call);
 }
 
 #define STAND_IN(name, form)                                  \
@@ -162,21 +169,23 @@ void *profile_start_program(unsigned starter, void *real, const word *arguments,
     __builtin_memcpy(call.arguments, arguments, sizeof call.arguments);
     char *const *given =
         form == HAS_ENVIRONMENT ? (char *const *)arguments[call.environment_at] : environ;
+    if (ends_process(starter))
+        record_note_ending();
+    if (form == EXIT || !follows_children)
+        return real;
     if (form == EXECLE)
         return restoring_execle;
     if (form == SHELL && !arguments[0])
         return real;
     bool needs_site = form == SHELL ? names_nvidia_smi((const char *)arguments[0])
                                     : starts_nvidia_smi(arguments_of(starter, arguments));
-    struct lack lack = environment_lack(given, NULL);
-    if (!needs_site && !lack.count)
+    struct lack lack = environment_lack(given, needs_site ? launch_site() : NULL);
+    if (!lack.count)
         return real;
     if (form == EXECL || form == EXECLP)
         return form == EXECL ? restoring_execl : restoring_execlp;
     if (form == EXECV || form == EXECVP)
         call = execution(form == EXECVP, arguments[0], arguments[1]);
-    environment_user *use = form == SHELL ? call_shell : call_with_environment;
-    *result =
-        needs_site ? start_with_site(given, use, &call) : environment_restore(lack, use, &call);
+    *result = environment_restore(lack, form == SHELL ? call_shell : call_with_environment, &call);
     return NULL;
 }

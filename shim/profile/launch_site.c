@@ -4,11 +4,23 @@
 #include "base/sanitizer.h"
 #include "common/names.h"
 #include "common/python_files.h"
+#include "common/run_channel.h"
+#include "common/stack_text.h"
 #include "stack.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/mman.h>
+
+/* Not on the stack, which may be small. A child of vfork can free nothing after its exec, so a site
+ * is kept for good, and is used again for the same stack. */
+static struct site {
+    struct site *next;
+    char variable[sizeof RUN_STARTED_AT + STACK_TEXT_SIZE];
+    struct stack stack;
+    char path[PATH_MAX];
+} * _Atomic sites;
 
 bool names_nvidia_smi(const char *text)
 {
@@ -45,9 +57,9 @@ static bool is_tool(const char *path)
     return name_starts_with(path, "/usr/bin/") || name_starts_with(path, "/bin/");
 }
 
-static char *put_native(char *at, const char *limit, const struct stack *stack)
+static char *put_native(char *at, const char *limit, const struct stack *stack, char *path)
 {
-    char path[PATH_MAX], build_id[BUILD_ID_SIZE];
+    char build_id[BUILD_ID_SIZE];
     struct object object;
     if (!object_from(0, &object) || is_tool(module_path(&object, path)))
         return at;
@@ -66,18 +78,46 @@ static char *put_native(char *at, const char *limit, const struct stack *stack)
     return at;
 }
 
-char *launch_site(char variable[LAUNCH_SITE_SIZE])
+static bool describe(struct site *site)
 {
-    struct stack stack;
+    char *value = stpcpy(site->variable, RUN_STARTED_AT "="), *limit = value + STACK_TEXT_SIZE;
+    if (!stack_take(&site->stack))
+        return false;
+    char *end = site->stack.python_depth ? put_python(value, limit, &site->stack)
+                                         : put_native(value, limit, &site->stack, site->path);
+    *end = '\0';
+    return end > value;
+}
+
+/* The site that has this one's variable: an earlier one, or else this. NULL if there are too many.
+ */
+static struct site *keep(struct site *new)
+{
+    enum { MOST_SITES = 128 };
+    unsigned count = 0;
+    for (struct site *site = sites; site; site = site->next, count++)
+        if (strcmp(site->variable, new->variable) == 0)
+            return site;
+    if (count >= MOST_SITES)
+        return NULL;
+    do
+        new->next = sites;
+    while (!atomic_compare_exchange_weak(&sites, &new->next, new));
+    return new;
+}
+
+char *launch_site(void)
+{
+    if (process_is_bare_child()) /* it may have inherited a lock that is held */
+        return NULL;
     int saved_errno = errno;
     sanitizer_pause();
-    char *value = stpcpy(variable, RUN_STARTED_AT "="), *end = value;
-    /* A child that ran no fork handler may have inherited a lock that is held. */
-    if (!process_is_bare_child() && stack_take(&stack))
-        end =
-            (stack.python_depth ? put_python : put_native)(value, value + STACK_TEXT_SIZE, &stack);
-    *end = '\0';
+    struct site *new =
+        mmap(NULL, sizeof *new, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct site *kept = new != MAP_FAILED &&describe(new) ? keep(new) : NULL;
+    if (new != MAP_FAILED && kept != new)
+        munmap(new, sizeof *new);
     sanitizer_resume();
     errno = saved_errno;
-    return end > value ? variable : NULL;
+    return kept ? kept->variable : NULL;
 }

@@ -2,16 +2,11 @@
  * the stack goes to it in its environment. */
 #pragma once
 
-#include "common/run_channel.h"
-#include "common/stack_text.h"
-
-#include <stddef.h>
-
-enum { LAUNCH_SITE_SIZE = sizeof RUN_STARTED_AT + STACK_TEXT_SIZE };
+#include <stdbool.h>
 
 /* Whether a program's path, an argument or a shell's command has its name. */
 bool names_nvidia_smi(const char *text);
 
-/* Writes RUN_STARTED_AT with its value, and returns it. NULL if this process has no line of the
+/* RUN_STARTED_AT with its value, which is never freed. NULL if this process has no line of the
  * user's to give, as a shell has not: its child then keeps the variable that it would inherit. */
-char *launch_site(char variable[LAUNCH_SITE_SIZE]);
+char *launch_site(void);

@@ -6,6 +6,7 @@
 #include "header.h"
 #include "run.h"
 #include "sites.h"
+#include "stack.h"
 #include "stats.h"
 #include "timing.h"
 
@@ -42,6 +43,7 @@ void profile_after_fork(void)
     counters_abandon();
     timing_abandon();
     sites_abandon();
+    stack_after_fork();
     copy_abandon();
 }
 
@@ -77,6 +79,18 @@ struct record_totals *record_open(void)
 void record_touch(void)
 {
     __atomic_store_n(&record->header->seen_ns, clock_ns(CLOCK_REALTIME), __ATOMIC_RELAXED);
+}
+
+void record_note_ending(void)
+{
+    struct record *present = record;
+    if (!present || present->pid != getpid()) /* a child of vfork has its parent's */
+        return;
+    int saved_errno = errno;
+    entries_flag(present, RECORD_ENDED_ITSELF);
+    if (present->storage == IN_COPIED_FILE)
+        file_set_flag(RECORD_ENDED_ITSELF);
+    errno = saved_errno;
 }
 
 void profile_at_exit(void)

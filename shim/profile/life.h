@@ -8,3 +8,6 @@ struct record_totals *record_open(void);
 
 /* Notes that the process is still running. */
 void record_touch(void);
+
+/* Notes that it calls _exit or exec, and so has not crashed. A signal handler may call this. */
+void record_note_ending(void);

@@ -23,6 +23,9 @@ void profile_note_missed(const char *what);
 /* The first is kept, for reports. */
 void profile_note_pointer_obstacle(enum pointer_obstacle obstacle);
 
+/* While recording, for each name that is imported or looked up. */
+void profile_note_import(const char *name);
+
 /* Whether this function of the driver allocates or launches, and a record is to tell of that. The
  * second is for its first call, or for the chance of one that cannot be seen. */
 bool profile_watches_work(const char *name);
@@ -40,9 +43,9 @@ unsigned profile_nvml_opening_ns(void);
 void profile_note_nvml_closed(int64_t elapsed_ns, uint64_t spared);
 
 /* Under the command's profile, verify and budgets, a child that is started without the preload or
- * the settings gets them back. The functions that start one are numbered below STARTERS. */
-extern HIDDEN bool follows_children;
-enum { STARTERS = 13 };
+ * the settings gets them back. Any record tells whether its process called exec or _exit. The
+ * functions that must be seen for either are numbered below STARTERS. */
+enum { STARTERS = 16 };
 unsigned profile_starter_named(const char *name);
 
 /* Returns the function to jump to with these arguments; or makes the call, and returns NULL. */

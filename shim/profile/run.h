@@ -10,6 +10,9 @@ extern HIDDEN char run_name[RUN_NAME_SIZE];
 /* What the record's header is to say, also if it is made later. */
 extern HIDDEN atomic_uint run_flags, run_pointer_obstacle;
 
+/* Whether children get the preload and the settings back. */
+extern HIDDEN bool follows_children;
+
 /* The name, in the records' directory, that tells of a loss. The first call needs RECORD_LOCK. */
 const char *run_loss_mark(void);
 

@@ -1,6 +1,7 @@
 #include "stack.h"
 
 #include "base/lock.h"
+#include "common/names.h"
 #include "elf/list_lock.h"
 #include "go.h"
 #include "profile.h"
@@ -20,13 +21,29 @@ void profile_load_unwinder(void)
     errno = saved_errno;
 }
 
+/* Once a JIT has registered its frames, libgcc's unwinder takes a lock for each frame. A child can
+ * inherit that lock held. */
+static atomic_bool may_register_frames, was_forked;
+
+void profile_note_import(const char *name)
+{
+    if (name_starts_with(name, "__register_frame"))
+        may_register_frames = true;
+}
+
+void stack_after_fork(void)
+{
+    was_forked = true;
+}
+
 bool stack_take(struct stack *stack)
 {
     void **addresses = stack->addresses;
     if (!list_lock_await()) /* the unwinder may take it */
         return false;
     fork_block();
-    int found = backtrace(addresses, OWN_FRAMES + RECORD_FRAMES);
+    bool could_hang = may_register_frames && (was_forked || process_is_bare_child());
+    int found = could_hang ? 0 : backtrace(addresses, OWN_FRAMES + RECORD_FRAMES);
     found += go_stack(addresses, found, OWN_FRAMES + RECORD_FRAMES);
     fork_unblock();
 

@@ -17,6 +17,8 @@ struct stack {
 /* Returns false if it cannot be done now. It may change errno, and the caller holds no lock. */
 bool stack_take(struct stack *stack);
 
+void stack_after_fork(void);
+
 /* The object's absolute path if it has one, for which `buffer` has PATH_MAX bytes. */
 const char *module_path(const struct object *object, char *buffer);
 

@@ -30,7 +30,7 @@ void snapshot_note_driver_function(void)
         profile_note_snapshot_would_end();
 }
 
-void snapshot_before_fork(void)
+void forecast_change(void)
 {
     if (driver_was_started && is_by_program(NULL))
         profile_note_snapshot_would_end();

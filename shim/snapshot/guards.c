@@ -3,6 +3,7 @@
 #include "common/names.h"
 #include "elf/symbols.h"
 #include "fingerprint.h"
+#include "forecast.h"
 #include "stage.h"
 
 bool snapshot_is_driver_name(const char *name)
@@ -24,14 +25,22 @@ enum guard snapshot_guard_for(const char *name)
         {"setenv", GUARD_VARIABLE},  {"putenv", GUARD_VARIABLE},   {"unsetenv", GUARD_VARIABLE},
         {"on_exit", GUARD_PROCESS},  {"__cxa_atexit", GUARD_EXIT},
     };
-    if ((process_started() && snapshot_stage == OVER) || is_in_own_call)
+    bool is_over = process_started() && snapshot_stage == OVER;
+    if ((is_over && !settings.record.start) || is_in_own_call)
         return NO_GUARD;
     if (name[0] == '_' && name[1] != 'F' && name[1] != '_') /* most are C++ */
         return NO_GUARD;
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (names_are_equal(known[i].name, name))
-            return known[i].guard;
-    return snapshot_is_driver_name(name) ? GUARD_DRIVER : NO_GUARD;
+            return is_over && known[i].guard == GUARD_EXIT ? NO_GUARD : known[i].guard;
+    return !is_over && snapshot_is_driver_name(name) ? GUARD_DRIVER : NO_GUARD;
+}
+
+/* A record's forecast needs two kinds, whether or not there is a snapshot. */
+bool snapshot_wants_imports(enum guard guard)
+{
+    return snapshot_is_put_off() ||
+           (settings.record.start && (guard == GUARD_PROCESS || guard == GUARD_VARIABLE));
 }
 
 /* Other libraries have names like the driver's too, such as cuFileRead. */
@@ -52,8 +61,10 @@ int snapshot_enter_guard(enum guard guard, const char *name, word *arguments, bo
     const char *variable = guard == GUARD_VARIABLE ? (const char *)arguments[0] : NULL;
     if (guard == GUARD_EXIT)
         *is_still_needed = stage_note_handler(arguments);
-    if (guard == GUARD_PROCESS || (variable && fingerprint_has_variable(variable)))
+    if (guard == GUARD_PROCESS || (variable && fingerprint_has_variable(variable))) {
+        forecast_change();
         stage_end_wholly(name);
+    }
     if (guard != GUARD_DRIVER)
         return 0;
     int error = snapshot_end(name);

@@ -204,10 +204,9 @@ int snapshot_call(enum function function, void *real, const word *arguments, dis
         return is_init ? initialise(real, arguments, pass_on)
                        : ask(function, &question.query, pass_on);
 
-    bool is_lookup = function == FN_cuGetProcAddress || function == FN_cuGetProcAddress_v2;
     int error = stage_end(function_name(function), source_contains(real));
     /* A runtime learns of a failure from the driver, and sets its last error. */
-    return error && !is_lookup && function_rows[function].api == CUDA_DRIVER
+    return error && !hands_out_functions(function) && function_rows[function].api == CUDA_DRIVER
                ? error
                : pass_on(function, real, arguments);
 }

@@ -46,7 +46,8 @@ enum guard snapshot_guard_for(const char *name);
 bool snapshot_guards(enum guard guard, const struct object *owner);
 bool snapshot_guards_import(enum guard guard, const struct object *importer);
 
-/* Lookups get guards from the start, and imports only while this is true. */
+/* Lookups get guards from the start, and most imports only while that is put off. */
+bool snapshot_wants_imports(enum guard guard);
 bool snapshot_is_put_off(void);
 
 /* May change the arguments. Returns 0, or else the status to give in place of the real call. */
@@ -56,7 +57,6 @@ int snapshot_enter_guard(enum guard guard, const char *name, word *arguments,
 void snapshot_prepare(void);
 void snapshot_before_load(const char *path, int flags, const void *caller);
 void snapshot_before_close(const void *caller);
-void snapshot_before_fork(void);
 void snapshot_after_fork(void);
 void snapshot_after_unload(uintptr_t start, uintptr_t end);
 void snapshot_at_exit(void);

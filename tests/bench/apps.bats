@@ -65,6 +65,11 @@ sys.exit(min(times["as advised"]) > min(times["propcache"]) - 1e8)' "$RESULTS/re
     [[ ${lines[-1]} == "[0, 1, 1, 0, 1, 77]" ]]
 }
 
+@test "a loss that noise could explain is neither reached nor short" {
+    from_advice 'print([Target("", loss, "%", None, 1, False, noise).verdict for loss, noise in [(1, 9), (9, 9), (9, 7)]])'
+    [[ $output == "['reached', 'too noisy to tell', '**short**']" ]]
+}
+
 @test "a program is skipped, with the reason, if its software, its pack or the time is lacking" {
     apps absent unpacked
     ((status == 0))

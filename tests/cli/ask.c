@@ -6,6 +6,7 @@
 
 #include <cuda_runtime_api.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -180,6 +181,12 @@ STEP quit(void)
     _exit(0);
 }
 
+STEP crash(void)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    raise(SIGSEGV);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -200,6 +207,7 @@ int main(int argc, char **argv)
                  {"setuid", become_nobody},
                  {"descriptors", toggle_descriptors},
                  {"_exit", quit},
+                 {"crash", crash},
                  {"change-clock", change_clock},
                  {"change-count", change_count}};
     for (int i = 1; i < argc; i++) {

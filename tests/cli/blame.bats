@@ -115,11 +115,29 @@ has_nvidia_smi() {
 @test "so is the line of C, for every way to start a program" {
     has_nvidia_smi
     for way in execve execvpe execveat execle execv execvp execl execlp system popen posix_spawn{,p}; do
-        json profile -- "$PROGRAMS/starts_child" $way ./nvidia-smi nvml 0 0
+        json profile -- "$PROGRAMS/starts_child" "$way" ./nvidia-smi nvml 0 0
         ((status == 0))
         holds '.calls[0].sites[0].line == $line' \
             --argjson line "$(grep -n "WAY($way)" "$BATS_TEST_DIRNAME/starts_child.c" | cut -d : -f 1)"
     done
+}
+
+@test "a thread with the smallest stack can start it, and many starts take no more memory" {
+    has_nvidia_smi
+    compile cc -g "$BATS_TEST_DIRNAME/starts_smi.c" -lgcc_s
+    json profile -- ./app small-stack
+    ((status == 0))
+    holds '.calls[0].sites[0].function == "start"'
+    FAKE_LATENCY='' propcache profile -- ./app often
+    ((status == 0))
+}
+
+@test "a forked child does not unwind if the unwinder's lock could be held for ever" {
+    has_nvidia_smi
+    compile cc -g -rdynamic -DHAS_JIT "$BATS_TEST_DIRNAME/starts_smi.c" -lgcc_s "$FAKES/libcuda.so.1"
+    json profile -- ./app forked
+    ((status == 0))
+    holds '(.processes | length) == 2'
 }
 
 @test "no site lies inside nvidia-smi, nor inside the shell that starts it" {

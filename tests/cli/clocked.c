@@ -74,6 +74,12 @@ STEP allocate(void)
     sink = cuMemAlloc(&(CUdeviceptr){0}, 1);
 }
 
+STEP pin(void)
+{
+    static char buffer[64];
+    sink = cuMemHostRegister(buffer, sizeof buffer, 0);
+}
+
 STEP free_memory(void)
 {
     sink = cudaMemGetInfo(&(size_t){0}, &(size_t){0});
@@ -338,14 +344,13 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } known[] = {
-        NAMED(start),       NAMED(context),       NAMED(idle),         NAMED(current_device),
-        NAMED(launches),    NAMED(spin),          NAMED(poll_memory),  NAMED(load_kernels),
-        NAMED(kernels),     NAMED(session),       NAMED(restarts),     NAMED(share_nvml),
-        NAMED(monitor),     NAMED(turn_slow),     NAMED(seldom),       NAMED(loop_late),
-        NAMED(interrupt),   NAMED(phases),        NAMED(die),          NAMED(mixture),
-        NAMED(nested),      NAMED(fork_inside),   NAMED(bare_context), NAMED(allocate),
-        NAMED(free_memory), NAMED(poll_sessions), NAMED(steps)};
+    } known[] = {NAMED(start),     NAMED(context),     NAMED(idle),          NAMED(current_device),
+                 NAMED(launches),  NAMED(spin),        NAMED(poll_memory),   NAMED(load_kernels),
+                 NAMED(kernels),   NAMED(session),     NAMED(restarts),      NAMED(share_nvml),
+                 NAMED(monitor),   NAMED(turn_slow),   NAMED(seldom),        NAMED(loop_late),
+                 NAMED(interrupt), NAMED(phases),      NAMED(die),           NAMED(mixture),
+                 NAMED(nested),    NAMED(fork_inside), NAMED(bare_context),  NAMED(allocate),
+                 NAMED(pin),       NAMED(free_memory), NAMED(poll_sessions), NAMED(steps)};
     for (int i = 1; i < argc; i++)
         for (size_t step = 0; step < sizeof known / sizeof *known; step++)
             if (strcmp(argv[i], known[step].name) == 0)

@@ -92,7 +92,7 @@ finds() {
     holds '[.findings[].kind] == ["nvml_restarts", "cache", "polling"]'
     holds '.notes == [] and .advice == {options: ["--hold-nvml"], saved_ns: 1.3e9}'
     propcache report records
-    [[ $output == *'Opening NVML again'*'Caching would save'*'Polling cuMemGetInfo_v2'*'Together, these'* ]]
+    [[ $output == *'Opening NVML again'*'Caching would save'*'Polling cuMemGetInfo_v2'*'Together, the settings'* ]]
 }
 
 @test "nothing to gain is said only where all asking costs under 2%" {

@@ -25,15 +25,44 @@ CRASH=(exec sh -c 'ulimit -c 0; kill -SEGV $$')
     holds '.summary | startswith("The program died") and (contains("uses no GPU") | not)'
 }
 
-@test "a later report gives no all-clear if the last process did not exit" {
-    map_records
-    propcache verify --record records -- "$SHARED" count "${CRASH[@]}"
+@test "nor if a pipe hides the crash, now or in a later report, or in a format without words" {
+    json verify --record records -- sh -c '"$0" count crash | cat; "$0" count' "$SHARED"
+    holds '.summary | test("^`.*ask-shared`, pid [0-9]+, did not exit normally, .* Only a part")'
     json report records
-    holds '.summary | test("^`.*ask-shared` died, or ended with _exit or exec, .* Only a part")'
-    rm -f records/*
-    propcache verify --record records -- sh -c '"$0" count _exit; "$0" count' "$SHARED"
+    holds '.summary | test("^`.*ask-shared`, pid [0-9]+, did not exit normally, .* Only a part")'
+    for format in trace csv folded; do
+        propcache profile --format "$format" --output report -- "$SHARED" count crash
+        contains "$stderr" 'The program died of signal 11'
+    done
+}
+
+@test "a process that ends with _exit or exec has not died, on any disk" {
+    for disk in '' "$PROGRAMS/other_disk.so"; do
+        rm -f records/*
+        plain LD_PRELOAD="$LIBRARY $disk" PROPCACHE_MODE=verify PROPCACHE_RECORD=records \
+            sh -c '"$0" count _exit; "$0" count exec true' "$SHARED"
+        json report records
+        holds '.summary | startswith("Caching is safe")'
+    done
+}
+
+@test "a steady gain in a process that lost the preload is a finding too" {
+    slow 0.1
+    forge a flags=32 "${SLOW[@]}" loop_started_ns=9e9 loop_ns=1e9
     json report records
-    holds '.summary | startswith("Caching is safe")'
+    holds '[.findings[].kind] == ["lost_preload"] and .summary == .findings[0].summary'
+}
+
+@test "the closing command says so if it leaves the largest cost" {
+    slow 0.3
+    forge a "${SLOW[@]}" totals function=cuMemGetInfo count=9 time_ns=5e9 header nvml_restarts=9 nvml_restart_ns=1e9
+    json report records
+    holds '.summary | startswith("No setting removes the largest cost, polling readings. Together, the settings would save about 1.30 s")'
+}
+
+@test "a monitor that opens NVML once is not told to ask less" {
+    clocked profile -- session
+    holds '.summary | endswith("The rest is the price of opening NVML at all.")'
 }
 
 @test "a steady gain gets propcache run, however short the run" {
@@ -57,7 +86,7 @@ CRASH=(exec sh -c 'ulimit -c 0; kill -SEGV $$')
     forge a "${SLOW[@]}" header nvml_restarts=9 nvml_restart_ns=1e9 driver_began_ns=1e9 driver_ready_ns=1.512e9
     json report records
     holds '.advice == {options: ["--hold-driver", "--hold-nvml"], saved_ns: 1.845e9}'
-    holds '.summary | test("^Together, these would save about 1.8. s of 10.0 s .*: use `propcache run --hold-driver --hold-nvml`.$")'
+    holds '.summary | test("^Together, the settings would save about 1.8. s of 10.0 s .*: use `propcache run --hold-driver --hold-nvml`.$")'
 }
 
 @test "a context that is made only to ask is a finding" {
@@ -67,8 +96,8 @@ CRASH=(exec sh -c 'ulimit -c 0; kill -SEGV $$')
     holds '.summary | test("allocated no memory and launched no kernel. That took 300 ms .*: ask NVML for free memory")'
 }
 
-@test "a context is not idle after a launch through the runtime, an allocation, or a question about a kernel" {
-    for steps in context 'bare_context allocate' 'bare_context load_kernels'; do
+@test "a context is not idle after a launch through the runtime, an allocation, pinning, or a question about a kernel" {
+    for steps in context 'bare_context allocate' 'bare_context pin' 'bare_context load_kernels'; do
         rm -f records/*
         # shellcheck disable=SC2086 # several steps
         clocked profile -- start $steps free_memory

@@ -60,7 +60,7 @@ does_as_listed() {
     preloaded PROPCACHE_STATS=1 "$IMPORTS"
     patched_as_listed STATS
     plain "$PROPCACHE" profile -- "$IMPORTS"
-    patched_as_listed STATS 'Under `propcache'
+    patched_as_listed STATS RECORD 'Under `propcache'
     preloaded PROPCACHE_MODE=off "$IMPORTS"
     [[ $(sort <<<"$output" | xargs) == 'dlclose dlopen dlsym' ]] # the exports
 }
@@ -71,6 +71,8 @@ does_as_listed() {
     patched_as_listed
     preloaded PROPCACHE_STATS=1 "$IMPORTS-work"
     patched_as_listed STATS
+    preloaded PROPCACHE_RECORD=records "$IMPORTS"
+    patched_as_listed STATS RECORD
     sort <<<"$output" >without
     preloaded PROPCACHE_RECORD=records "$IMPORTS-work"
     sort <<<"$output" | comm -13 without - >added

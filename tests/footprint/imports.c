@@ -32,6 +32,7 @@ OUTSIDE_TABLE(STUB)
     X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(fork) X(_Fork) X(vfork) X(daemon) X(forkpty) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(chroot) X(unshare) X(setns) X(clone) \
     X(clearenv) X(setenv) X(putenv) X(unsetenv) X(getenv) X(on_exit) X(__cxa_atexit) X(exit) \
+    X(_exit) X(_Exit) X(quick_exit) \
     X(ioctl) X(mmap) X(mmap64) X(mremap) X(munmap) X(syscall) X(malloc) X(open) X(sigaction)
 // clang-format on
 

@@ -32,6 +32,7 @@ neither_served_nor_advised() {
 @test "the snapshot is advised for processes that it serves" {
     served_and_advised ask-short "$PROBE; error_name; set_other_variable"
     served_and_advised ask-short "load $MODULES/short.so; $PROBE; load $MODULES/short.so; unload"
+    served_and_advised ask-short "show_only setenv; $PROBE"
     served_and_advised ask-short 'fork set_other_variable' "$PROBE"
     served_and_advised ask-short-12 'runtime_count; props 1; runtime_version'
 }
@@ -39,6 +40,9 @@ neither_served_nor_advised() {
 @test "it is not advised for a process that would start the driver after all" {
     neither_served_nor_advised ask-short "$PROBE; load $MODULES/12.so"
     neither_served_nor_advised ask-short "$PROBE" 'fork set_other_variable'
+    for way in setenv putenv unsetenv; do
+        neither_served_nor_advised ask-short "$PROBE; show_only $way"
+    done
     neither_served_nor_advised ask-short "$PROBE; work"
     neither_served_nor_advised ask-short-linked "$PROBE; work"
     neither_served_nor_advised ask-short "$PROBE; describe 9"
