@@ -98,7 +98,7 @@ def measure_all(options: argparse.Namespace, blank: Results, installation: Insta
         except Exception as error:  # whatever befalls one program, the others still run
             results.failed.append(f"{name}: {error}")
             log.write_text(error.log if isinstance(error, RunError) else traceback.format_exc())
-        if not (results.skipped and saved.exists()):
+        if not (results.skipped and saved.exists() and Results.load(saved).rows):
             results.save(saved)
         tables = publish(combine(blank, details), options.output)
         if options.advice:

@@ -77,11 +77,12 @@ unsigned kind_wanted(const char *name)
         start();
         return is_on() && is_wanted(function) ? function : NO_KIND;
     }
-    if (record_wanted)
+    if (record_wanted) {
         profile_note_import(name);
-    unsigned starter = record_wanted ? profile_starter_named(name) : STARTERS;
-    if (starter != STARTERS)
-        return KIND_STARTER + starter;
+        unsigned starter = profile_starter_named(name);
+        if (starter != STARTERS)
+            return KIND_STARTER + starter;
+    }
     if (snapshot_is_driver_name(name))
         return other_driver_kind(name);
     enum guard guard = snapshot_guard_for(name);

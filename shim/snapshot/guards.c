@@ -6,12 +6,6 @@
 #include "forecast.h"
 #include "stage.h"
 
-bool snapshot_is_driver_name(const char *name)
-{
-    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z' &&
-           !name_starts_with(name, "cuGetError");
-}
-
 enum guard snapshot_guard_for(const char *name)
 {
     static const struct {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/process.h"
+#include "common/names.h"
 #include "elf/objects.h"
 #include "vendors/calls.h"
 
@@ -34,7 +35,11 @@ enum guard {
 };
 
 /* Whether the name is like those of the driver's functions that need it started. */
-bool snapshot_is_driver_name(const char *name);
+INLINE bool snapshot_is_driver_name(const char *name)
+{
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z' &&
+           !name_starts_with(name, "cuGetError");
+}
 
 /* The program imports or looks up such a function that is not in the table. */
 void snapshot_note_driver_function(void);
