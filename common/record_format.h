@@ -50,7 +50,7 @@ enum record_flags {
     RECORD_HAS_NO_WORK = 256,  /* it has allocated no memory of a GPU, and launched no kernel */
     RECORD_ONLY_QUERIES = 512, /* apart from its queries, nothing would have ended a snapshot */
 
-    RECORD_ENDED_ITSELF = 1024, /* it has called _exit or exec */
+    RECORD_ENDED_ITSELF = 1024, /* it has called exec, or _exit with status 0 */
 };
 
 /* Why questions about host buffers had to go to the driver. */

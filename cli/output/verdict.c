@@ -17,12 +17,12 @@ static const char *on_failure(const struct profile *profile)
     /* A pipe or a script may have hidden its status. */
     for (struct process **process = profile->processes; *process; process++)
         if ((*process)->may_have_died && (!profile->pid || (*process)->pid != profile->pid))
-            return format("%s, pid %d, did not exit normally, %s.", quoted((*process)->command),
-                          (*process)->pid, rest);
+            return format("%s, pid %d, was not seen to exit, as after a crash or a kill, %s.",
+                          quoted((*process)->command), (*process)->pid, rest);
     return NULL;
 }
 
-static const char *on_answers(const struct profile *profile, bool is_partial)
+static const char *on_answers(const struct profile *profile, const struct verdict *verdict)
 {
     uint64_t compared = 0;
     for (struct query **query = profile->queries; *query; query++)
@@ -36,7 +36,10 @@ static const char *on_answers(const struct profile *profile, bool is_partial)
                       grouped(profile->changes), counted(compared, "cached answer"));
     if (!compared)
         return "No query was repeated, or none that the settings let the cache answer.";
-    if (profile->incomplete || is_partial)
+    if (verdict->failure && !profile->incomplete)
+        return format("As far as the run went: %s compared, and none differed.",
+                      counted(compared, "cached answer"));
+    if (profile->incomplete || verdict->falls_short)
         return format("Only a part of the run was checked: %s compared, and none differed.",
                       counted(compared, "cached answer"));
     return format("Caching is safe for this run: %s compared, and none differed.",
@@ -120,7 +123,7 @@ struct verdict judge(const struct profile *profile, double budget)
     if (!profile->queries[0]) {
         verdict.sentence = format("No query was seen: %s.", profile->why_empty);
     } else if (profile->mode == MODE_VERIFY || profile->mismatches) {
-        verdict.sentence = on_answers(profile, verdict.falls_short || verdict.failure);
+        verdict.sentence = on_answers(profile, &verdict);
     } else {
         verdict.findings = find_findings(profile);
         verdict.sentence = closing_sentence(profile, verdict.findings, !verdict.failure);

@@ -26,8 +26,8 @@ static const struct {
     {"execveat", HAS_ENVIRONMENT, 3},
     {"posix_spawn", HAS_ENVIRONMENT, 5},
     {"posix_spawnp", HAS_ENVIRONMENT, 5},
-    {"execv", EXECV},
-    {"execvp", EXECVP},
+    {"execv", EXECV, 2},
+    {"execvp", EXECVP, 2},
     {"execl", EXECL},
     {"execlp", EXECLP},
     {"execle", EXECLE},
@@ -38,9 +38,11 @@ static const struct {
     {"quick_exit", EXIT},
 };
 
-static bool ends_process(unsigned starter)
+/* A call of execl and its like cannot be repeated, so only a jump reaches the same function. */
+static bool tells_of_ending(unsigned starter)
 {
-    return starters[starter].form != SHELL &&
+    enum form form = starters[starter].form;
+    return (form <= EXECVP || form == EXIT) &&
            !name_starts_with(starters[starter].name, "posix_spawn");
 }
 
@@ -50,7 +52,7 @@ unsigned profile_starter_named(const char *name)
     while (starter < STARTERS && !names_are_equal(starters[starter].name, name))
         starter++;
     return starter < STARTERS &&
-                   (follows_children || (settings.record.start && ends_process(starter)))
+                   (follows_children || (settings.record.start && tells_of_ending(starter)))
                ? starter
                : STARTERS;
 }
@@ -59,13 +61,26 @@ struct call {
     void *function;
     word arguments[ARGUMENT_LIMIT];
     unsigned environment_at;
+    bool ends_record; /* it is an exec, in the process that the record is of */
 };
+
+/* A child of vfork sees its parent's. */
+static bool has_own_record(void)
+{
+    struct record *present = record;
+    return present && present->pid == getpid();
+}
 
 static word call_with_environment(char **environment, char **additions, void *argument)
 {
     struct call *call = argument;
     call->arguments[call->environment_at] = (word)environment;
-    return call_with(call->function, call->arguments);
+    if (call->ends_record)
+        record_note_ending(true);
+    word result = call_with(call->function, call->arguments);
+    if (call->ends_record)
+        record_note_ending(false);
+    return result;
 }
 
 /* Wrappers such as timeout and sh -c have it among their first arguments. */
@@ -80,7 +95,7 @@ static bool starts_nvidia_smi(char *const *argv)
 
 static struct call execution(bool searches, word path, word argv)
 {
-    return (struct call){searches ? execvpe : execve, {path, argv}, 2};
+    return (struct call){searches ? execvpe : execve, {path, argv}, 2, has_own_record()};
 }
 
 static int execute_list(enum form form, const char *path, const char *first, va_list rest)
@@ -157,34 +172,34 @@ static word call_shell(char **environment, char **additions, void *argument)
 static char *const *arguments_of(unsigned starter, const word *arguments)
 {
     enum form form = starters[starter].form;
-    return form == HAS_ENVIRONMENT ? (char *const *)arguments[starters[starter].environment_at - 1]
-           : form == EXECV || form == EXECVP ? (char *const *)arguments[1]
-                                             : (char *const *)arguments + 1;
+    return form <= EXECVP ? (char *const *)arguments[starters[starter].environment_at - 1]
+                          : (char *const *)arguments + 1;
 }
 
 void *profile_start_program(unsigned starter, void *real, const word *arguments, word *result)
 {
     enum form form = starters[starter].form;
-    struct call call = {real, .environment_at = starters[starter].environment_at};
-    __builtin_memcpy(call.arguments, arguments, sizeof call.arguments);
-    char *const *given =
-        form == HAS_ENVIRONMENT ? (char *const *)arguments[call.environment_at] : environ;
-    if (ends_process(starter))
-        record_note_ending();
-    if (form == EXIT || !follows_children)
+    if (form == EXIT && (int)arguments[0] == 0)
+        record_note_ending(true);
+    if (form == EXIT || (form == SHELL && !arguments[0]))
         return real;
     if (form == EXECLE)
         return restoring_execle;
-    if (form == SHELL && !arguments[0])
-        return real;
-    bool needs_site = form == SHELL ? names_nvidia_smi((const char *)arguments[0])
-                                    : starts_nvidia_smi(arguments_of(starter, arguments));
-    struct lack lack = environment_lack(given, needs_site ? launch_site() : NULL);
-    if (!lack.count)
+    struct call call = {real, .environment_at = starters[starter].environment_at,
+                        .ends_record = tells_of_ending(starter) && has_own_record()};
+    __builtin_memcpy(call.arguments, arguments, sizeof call.arguments);
+    struct lack lack = {form == HAS_ENVIRONMENT ? (char *const *)arguments[call.environment_at]
+                                                : environ};
+    if (follows_children) {
+        bool needs_site = form == SHELL ? names_nvidia_smi((const char *)arguments[0])
+                                        : starts_nvidia_smi(arguments_of(starter, arguments));
+        lack = environment_lack(lack.given, needs_site ? launch_site() : NULL);
+    }
+    if (!lack.count && !call.ends_record)
         return real;
     if (form == EXECL || form == EXECLP)
         return form == EXECL ? restoring_execl : restoring_execlp;
-    if (form == EXECV || form == EXECVP)
+    if (lack.count && (form == EXECV || form == EXECVP))
         call = execution(form == EXECVP, arguments[0], arguments[1]);
     *result = environment_restore(lack, form == SHELL ? call_shell : call_with_environment, &call);
     return NULL;

@@ -64,7 +64,7 @@ bool copy_write_mismatch(struct record *source)
     if (copy_write(source))
         return true;
     int saved_errno = errno;
-    file_set_flag(RECORD_LACKS_CALLS); /* which a later write takes back */
+    file_flag_loss(); /* which a later write takes back */
     errno = saved_errno;
     return false;
 }

@@ -81,16 +81,13 @@ void record_touch(void)
     __atomic_store_n(&record->header->seen_ns, clock_ns(CLOCK_REALTIME), __ATOMIC_RELAXED);
 }
 
-void record_note_ending(void)
+void record_note_ending(bool is_ending)
 {
     struct record *present = record;
-    if (!present || present->pid != getpid()) /* a child of vfork has its parent's */
-        return;
-    int saved_errno = errno;
-    entries_flag(present, RECORD_ENDED_ITSELF);
-    if (present->storage == IN_COPIED_FILE)
-        file_set_flag(RECORD_ENDED_ITSELF);
-    errno = saved_errno;
+    if (present && is_ending)
+        entries_flag(present, RECORD_ENDED_ITSELF);
+    else if (present)
+        __atomic_fetch_and(&present->header->flags, ~RECORD_ENDED_ITSELF, __ATOMIC_RELAXED);
 }
 
 void profile_at_exit(void)

@@ -9,5 +9,6 @@ struct record_totals *record_open(void);
 /* Notes that the process is still running. */
 void record_touch(void);
 
-/* Notes that it calls _exit or exec, and so has not crashed. A signal handler may call this. */
-void record_note_ending(void);
+/* Whether it is in exec or _exit(0), and so has not crashed. This makes no system call, since a
+ * sandbox may allow only the exit itself. So a record that is not mapped does not tell. */
+void record_note_ending(bool is_ending);

@@ -156,13 +156,13 @@ void file_remove(void)
 
 /* A store of our own could be a SIGBUS on a full disk. This one is made by the kernel, which
  * returns an error instead. It wakes nobody. */
-void file_set_flag(enum record_flags flag)
+void file_flag_loss(void)
 {
     if (!shared_header || mprotect(shared_header, 1, PROT_READ | PROT_WRITE) != 0)
         return;
     uint32_t *flags = &shared_header->flags;
     syscall(SYS_futex, flags, FUTEX_WAKE_OP_PRIVATE, 0, NULL, flags,
-            FUTEX_OP(FUTEX_OP_OR, flag, FUTEX_OP_CMP_EQ, 0));
+            FUTEX_OP(FUTEX_OP_OR, RECORD_LACKS_CALLS, FUTEX_OP_CMP_EQ, 0));
     syscall(SYS_msync, shared_header, 1L, MS_SYNC); /* for readers on other machines */
 }
 

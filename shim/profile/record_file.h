@@ -32,9 +32,9 @@ int file_publish(void);
 
 void file_remove(void);
 
-/* Sets a flag below 2,048 in the file, until the next file_write. It needs no descriptor, and no
+/* Sets RECORD_LACKS_CALLS in the file, until the next file_write. It needs no descriptor, and no
  * right to the file or its directory. */
-void file_set_flag(enum record_flags flag);
+void file_flag_loss(void);
 
 /* Whether the error may pass by itself. */
 INLINE bool file_lacks_descriptor(int error)

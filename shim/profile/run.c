@@ -168,8 +168,8 @@ static enum mark leave_mark(const char *reason)
 
 void run_warn_of_loss(int error)
 {
-    static atomic_bool is_known;       /* to forked children too */
-    file_set_flag(RECORD_LACKS_CALLS); /* there may be no right to leave a mark, as after setuid */
+    static atomic_bool is_known; /* to forked children too */
+    file_flag_loss();            /* there may be no right to leave a mark, as after setuid */
     if (atomic_exchange(&is_known, true))
         return;
     const char *reason = record_strerror(error);

@@ -5,13 +5,17 @@
 #include "fake.h"
 
 #include <cuda_runtime_api.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -181,6 +185,23 @@ STEP quit(void)
     _exit(0);
 }
 
+STEP catch_crash(void)
+{
+    signal(SIGSEGV, _exit);
+}
+
+/* Any system call but exit_group kills the process. */
+STEP enter_sandbox(void)
+{
+    struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 0, 1),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS)};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) != 0)
+        abort();
+}
+
 STEP crash(void)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
@@ -208,6 +229,8 @@ int main(int argc, char **argv)
                  {"descriptors", toggle_descriptors},
                  {"_exit", quit},
                  {"crash", crash},
+                 {"catch", catch_crash},
+                 {"sandbox", enter_sandbox},
                  {"change-clock", change_clock},
                  {"change-count", change_count}};
     for (int i = 1; i < argc; i++) {

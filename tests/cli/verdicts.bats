@@ -20,29 +20,39 @@ CRASH=(exec sh -c 'ulimit -c 0; kill -SEGV $$')
 
 @test "nor is there one if a launcher passes the crash on as its status, or before any query" {
     json verify -- sh -c '"$@"; exit' sh "$SHARED" count "${CRASH[@]}"
-    holds '.summary | test("^The program failed with exit status 139, .* Only a part of the run was checked")'
+    holds '.summary | test("^The program failed with exit status 139, .* As far as the run went")'
     json profile -- "${CRASH[@]:1}"
     holds '.summary | startswith("The program died") and (contains("uses no GPU") | not)'
 }
 
 @test "nor if a pipe hides the crash, now or in a later report, or in a format without words" {
     json verify --record records -- sh -c '"$0" count crash | cat; "$0" count' "$SHARED"
-    holds '.summary | test("^`.*ask-shared`, pid [0-9]+, did not exit normally, .* Only a part")'
+    holds '.summary | test("^`.*ask-shared`, pid [0-9]+, was not seen to exit, .* As far as the run went")'
     json report records
-    holds '.summary | test("^`.*ask-shared`, pid [0-9]+, did not exit normally, .* Only a part")'
+    holds '.summary | test("^`.*ask-shared`, pid [0-9]+, was not seen to exit, .* As far as the run went")'
     for format in trace csv folded; do
         propcache profile --format "$format" --output report -- "$SHARED" count crash
         contains "$stderr" 'The program died of signal 11'
     done
 }
 
-@test "a process that ends with _exit or exec has not died, on any disk" {
-    for disk in '' "$PROGRAMS/other_disk.so"; do
+@test "a process that ends with _exit or exec has not died, also in a sandbox that allows nothing else" {
+    map_records
+    for ending in _exit 'sandbox _exit' 'exec true'; do
         rm -f records/*
-        plain LD_PRELOAD="$LIBRARY $disk" PROPCACHE_MODE=verify PROPCACHE_RECORD=records \
-            sh -c '"$0" count _exit; "$0" count exec true' "$SHARED"
+        # shellcheck disable=SC2086 # several steps
+        preloaded PROPCACHE_MODE=verify PROPCACHE_RECORD=records "$SHARED" count $ending
+        ((status == 0))
         json report records
         holds '.summary | startswith("Caching is safe")'
+    done
+}
+
+@test "a crash still counts after an exec that failed, and if its handler calls _exit" {
+    map_records
+    for ending in 'exec ./absent crash' 'catch crash'; do
+        json verify --record records -- sh -c "\"\$0\" count $ending | cat" "$SHARED"
+        holds '.summary | contains("was not seen to exit")'
     done
 }
 

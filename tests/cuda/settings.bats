@@ -141,7 +141,7 @@ refuses() {
     for value in 1 ' ON ' true Yes; do
         preloaded PROPCACHE_STATS="$value" ask-driver init "repeat 1000 attribute $CLOCK 0"
         [ "$output" = "$expected" ]
-        [[ $stderr =~ 'propcache: cuDeviceGetAttribute: 1000 calls, 999 hits, '[0-9.]+\ [^\ ]*s\ saved ]]
+        [[ $stderr =~ 'propcache: cuDeviceGetAttribute: 1000 calls, 999 hits, about '[0-9.]+\ [^\ ]*s\ saved ]]
         [ "$(grep -vc '^propcache: ' <<<"$stderr")" = 0 ]
     done
 }

@@ -60,7 +60,7 @@ load host
 @test "a slow call's cost is learned from the call itself" {
     preloaded FAKE_LATENCY=1 PROPCACHE_STATS=1 ask-nvml init 'repeat 100 max_clock 0 1'
     reached nvmlDeviceGetMaxClockInfo 1
-    [[ $stderr =~ nvmlDeviceGetMaxClockInfo:\ 100\ calls,\ 99\ hits,\ [0-9.]+\ m?s\ saved ]]
+    [[ $stderr =~ nvmlDeviceGetMaxClockInfo:\ 100\ calls,\ 99\ hits,\ about\ [0-9.]+\ m?s\ saved ]]
 }
 
 @test "the store keeps 50,000 answers" {
