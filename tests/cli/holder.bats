@@ -35,7 +35,8 @@ driver_that() {
 
 @test "a plain run still becomes the program, which has no child and nothing more open or pending" {
     local look='echo "$$ $PPID"; cat /proc/$$/task/*/children /dev/null >children; ls /proc/$$/fd
-        grep -E "^(Sig[BI]|ShdPnd)" /proc/$$/status; wait; exit 7'
+        mapfile -t own </proc/$$/status # a child would see what bash blocks while it forks
+        printf "%s\n" "${own[@]}" | grep -E "^(Sig[BI]|ShdPnd)"; wait; exit 7'
     plain bash -c 'echo "$$ $PPID"; exec env --block-signal=CHLD "$@"' - "$PROPCACHE" run --hold-driver -- bash -c "$look"
     [[ $status == 7 && ${lines[0]} == "${lines[1]}" && $(wc -w <children) == 1 ]] # which is cat
     local held=("${lines[@]:2}")
