@@ -106,6 +106,12 @@ size_t map_size(const struct map *map)
     return HASH_COUNT(map->entries);
 }
 
+void *map_append(struct map *map, size_t value_size)
+{
+    size_t number = map_size(map);
+    return map_at(map, &number, sizeof number, value_size);
+}
+
 struct ranked {
     double rank;
     size_t position;

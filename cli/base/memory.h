@@ -31,5 +31,8 @@ void *map_at(struct map *map, const void *key, size_t key_size, size_t value_siz
     __attribute__((returns_nonnull));
 size_t map_size(const struct map *map);
 
+/* A new zeroed value, for a map that is a list and gets no other keys. */
+void *map_append(struct map *map, size_t value_size) __attribute__((returns_nonnull));
+
 /* A NULL-terminated array of the values: in ascending `rank`, and else as they were added. */
 void *map_values(const struct map *map, double (*rank)(const void *value));

@@ -91,9 +91,7 @@ static double cost_of(const struct member *member, enum measure cause)
 
 static void join(struct part *part, const struct member *member)
 {
-    size_t number = map_size(&part->processes);
-    *(struct process *)map_at(&part->processes, &number, sizeof number, sizeof(struct process)) =
-        member->process;
+    *(struct process *)map_append(&part->processes, sizeof(struct process)) = member->process;
     part->group = member->group;
     part->count += member->process.count;
     part->hits += member->hits;
@@ -181,8 +179,7 @@ const char *advice_for(const struct group *group)
                       (group->top == RESTARTING && !costliest->held_nvml);
     if (!is_setting && group->example && group->example->library)
         return group->top == STARTING ? "use `propcache hold`"
-                                      : format("it is %s that asks, so %s", group->example->library,
-                                               library_remedy(group->example->library));
+                                      : library_remedy(group->example->library);
     if (group->top == RESTARTING && costliest->held_nvml)
         return "initialise it once";
     if (group->top == SAVED)

@@ -97,16 +97,15 @@ const char *evidence_what(const struct evidence *found)
 
 const char *library_remedy(const char *library)
 {
-    if (starts_with(library, "libuc") && strstr(library, "_cuda"))
-        return "if the job uses no GPU, set UCX_MODULES=^cuda";
-    return "look for a setting of it that makes it ask less";
+    bool is_ucx = starts_with(library, "libuc") && strstr(library, "_cuda");
+    return format("it is %s that asks, so %s", library,
+                  is_ucx ? "if the job uses no GPU, set UCX_MODULES=^cuda"
+                         : "look for a setting of it that makes it ask less");
 }
 
 const char *evidence_remedy(const struct evidence *found, const char *for_user)
 {
-    return found->library
-               ? format("it is %s that asks, so %s", found->library, library_remedy(found->library))
-               : for_user;
+    return found->library ? library_remedy(found->library) : for_user;
 }
 
 const char *quoted(const char *command)

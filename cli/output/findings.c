@@ -103,21 +103,23 @@ static const char *remedy_for_starts(struct evidence *found)
     return "keep the answer, or ask NVML, which starts faster";
 }
 
+static const char *subject_of(const struct evidence *found)
+{
+    return format("%s%s", processes_such_as(found->processes, found->command),
+                  found->processes > 1 && found->command ? "," : "");
+}
+
 static const char *on_starts(struct evidence *found)
 {
-    return format("%s%s started the driver only to ask. That cost about %s%s: %s.",
-                  processes_such_as(found->processes, found->command),
-                  found->processes > 1 && found->command ? "," : "", evidence_cost(found),
-                  evidence_where(found), remedy_for_starts(found));
+    return format("%s started the driver only to ask. That cost about %s%s: %s.", subject_of(found),
+                  evidence_cost(found), evidence_where(found), remedy_for_starts(found));
 }
 
 static const char *on_contexts(struct evidence *found)
 {
-    return format("%s%s made a context, and then allocated no memory and launched no kernel. That "
+    return format("%s made a context, and then allocated no memory and launched no kernel. That "
                   "took %s%s: %s.",
-                  processes_such_as(found->processes, found->command),
-                  found->processes > 1 && found->command ? "," : "", evidence_cost(found),
-                  evidence_where(found),
+                  subject_of(found), evidence_cost(found), evidence_where(found),
                   evidence_remedy(
                       found, "ask NVML for free memory, and the device's properties for the rest"));
 }
@@ -189,10 +191,10 @@ const struct finding *find_findings(const struct profile *profile)
 {
     struct finding *findings = allocate(MEASURES * sizeof *findings);
     size_t count = 0;
+    const struct loop *steady = is_worth_saying(steady_share(profile)) ? main_loop(profile) : NULL;
     for (enum measure cause = SAVED; cause < MEASURES; cause++) {
         if (!is_worth_saying(of_wall(profile, profile->ns[cause])) &&
-            !(is_worth_saying(steady_share(profile)) && cause == main_loop(profile)->cause &&
-              profile->ns[cause] > 0))
+            !(steady && cause == steady->cause && profile->ns[cause] > 0))
             continue;
         struct evidence found = gather_evidence(profile, cause);
         size_t at = count++;

@@ -21,8 +21,7 @@ struct layout {
 
 static struct row *new_row(struct grid *grid)
 {
-    size_t number = map_size(&grid->rows);
-    return map_at(&grid->rows, &number, sizeof number, sizeof(struct row));
+    return map_append(&grid->rows, sizeof(struct row));
 }
 
 void grid_row(struct grid *grid, const char *const cells[GRID_COLUMNS])

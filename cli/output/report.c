@@ -185,10 +185,10 @@ static void warn_of(const struct output *output, const struct verdict *verdict,
     bool has_words = output->format == TABLE || output->format == JSON;
     bool out_of_sight =
         output->file != stderr && !(output->file == stdout && output->format == TABLE);
-    bool fails_unseen = (verdict->failed || verdict->falls_short) && out_of_sight;
+    bool fails_unseen = (verdict->failed || verdict->falls_short) && (out_of_sight || !has_words);
     if (verdict->failure && (fails_unseen || !has_words))
         warning("%s", verdict->failure);
-    if (fails_unseen || ((verdict->failed || verdict->falls_short) && !has_words)) {
+    if (fails_unseen) {
         for (const char *const *note = verdict->notes; *note; note++)
             warning("%s", *note);
         warning("%s", verdict->sentence);

@@ -77,8 +77,7 @@ static struct occupant **place_processes(const struct profile *profile)
 
 static void append(struct timeline *timeline, struct event event)
 {
-    size_t number = map_size(&timeline->events);
-    *(struct event *)map_at(&timeline->events, &number, sizeof number, sizeof event) = event;
+    *(struct event *)map_append(&timeline->events, sizeof event) = event;
 }
 
 static bool is_new(struct timeline *timeline, const struct occupant *occupant, int slot, int row)
@@ -99,18 +98,26 @@ static void add_event(struct timeline *timeline, struct event event)
     append(timeline, event);
 }
 
-/* Bars of one row must nest, as the calls of one thread do. */
+/* Bars of one row must nest, as the calls of one thread do. The first thread's lie in the life. */
+static int row_of(struct map *rows, const struct timed_span *span)
+{
+    if (span->thread == 1 && !span->loop.count)
+        return 0;
+    const uintptr_t key[] = {span->thread, span->loop.count ? (uintptr_t)span : 0};
+    int *row = map_at(rows, key, sizeof key, sizeof *row);
+    if (!*row)
+        *row = (int)map_size(rows);
+    return *row;
+}
+
 static void add_process(struct timeline *timeline, const struct occupant *occupant)
 {
     struct map rows = {0};
     add_event(timeline, (struct event){LIFE, 0, occupant});
     for (struct timed_span **at = map_values(&occupant->process->spans, NULL); *at; at++) {
-        const uintptr_t key[] = {(*at)->thread, (*at)->loop.count ? (uintptr_t)*at : 0};
-        int *row = key[0] == 1 && !key[1] ? &(int){0} : map_at(&rows, key, sizeof key, sizeof *row);
-        if (!*row && (key[0] != 1 || key[1]))
-            *row = (int)map_size(&rows);
-        if (*row < SLOT_ROWS)
-            add_event(timeline, (struct event){SPAN, *row, occupant, *at});
+        int row = row_of(&rows, *at);
+        if (row < SLOT_ROWS)
+            add_event(timeline, (struct event){SPAN, row, occupant, *at});
     }
 }
 

@@ -117,11 +117,12 @@ static bool may_have_context(const struct record *record)
 /* A program that only compiles and inspects kernels needs its context too. */
 static bool does_no_work(const struct record *record)
 {
-    for (uint32_t i = 0;
-         record->header.flags & RECORD_HAS_NO_WORK && i < record->counts[ENTRY_TOTALS]; i++)
+    if (!(record->header.flags & RECORD_HAS_NO_WORK))
+        return false;
+    for (uint32_t i = 0; i < record->counts[ENTRY_TOTALS]; i++)
         if (topic_of(record, &record->totals[i]) == KERNEL)
             return false;
-    return record->header.flags & RECORD_HAS_NO_WORK;
+    return true;
 }
 
 /* Format 1 has only the number of initialisations, and their time. */

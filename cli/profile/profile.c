@@ -181,8 +181,7 @@ static void add_difference(struct source *source, const struct record_mismatch *
 static struct timed_span *add_span(struct process *process, const struct source *source,
                                    uint32_t totals, int64_t began_ns, int64_t time_ns)
 {
-    size_t number = map_size(&process->spans);
-    struct timed_span *span = map_at(&process->spans, &number, sizeof number, sizeof *span);
+    struct timed_span *span = map_append(&process->spans, sizeof *span);
     *span = (struct timed_span){source->queries[totals], NULL, began_ns, began_ns + time_ns,
                                 source->record->totals[totals].thread};
     return span;
@@ -245,9 +244,7 @@ void profile_add_gap(struct profile *profile, const char *reason)
 
 void profile_add(struct profile *profile, const struct record *record, const char *path)
 {
-    size_t number = map_size(&profile->process_map);
-    struct process *process =
-        map_at(&profile->process_map, &number, sizeof number, sizeof *process);
+    struct process *process = map_append(&profile->process_map, sizeof *process);
     *process = describe_process(&profile->accounts, record, path);
 
     struct settings settings = DEFAULT_SETTINGS;
@@ -255,7 +252,7 @@ void profile_add(struct profile *profile, const struct record *record, const cha
     if (process->lost_preload && settings.mode == MODE_PROFILE)
         settings.mode =
             profile->mode == MODE_CACHE ? MODE_CACHE : MODE_PROFILE; /* under a budget */
-    bool differs = number > 0 && settings.mode != profile->mode;
+    bool differs = map_size(&profile->process_map) > 1 && settings.mode != profile->mode;
     profile->mixes_modes |= differs;
     if (settings.mode == MODE_VERIFY && !profile->check)
         profile->check = CHECK;

@@ -47,6 +47,11 @@ static bool is_boundary(const struct place *place)
     return is_libc(place->module) || is_interpreter(place->module);
 }
 
+static bool is_loader(const struct place *place)
+{
+    return starts_with(basename(place->module), "ld-");
+}
+
 /* Without lines, all calls from one function are one site. */
 static struct place place_of(const struct frame *frame)
 {
@@ -95,7 +100,7 @@ static int leave_mpi(struct origin *origin, const struct native_stack *native)
 static bool is_constructor(const struct native_stack *native)
 {
     for (int i = native->site; i < native->depth && !is_boundary(&native->frames[i]->place); i++)
-        if (starts_with(basename(native->frames[i]->place.module), "ld-"))
+        if (is_loader(&native->frames[i]->place))
             return strstr(basename(native->frames[native->site]->place.module), ".so");
     return false;
 }
@@ -118,7 +123,7 @@ static void find_native_user(struct origin *origin, const struct native_stack *n
         origin->library = asking_library(native);
     for (int i = first; i < native->depth; i++) {
         const struct place *place = &native->frames[i]->place;
-        if (is_boundary(place) || starts_with(basename(place->module), "ld-"))
+        if (is_boundary(place) || is_loader(place))
             return;
         if (is_library_code(place) || is_cgo_stub(place->function) ||
             is_go_runtime(place->function))
@@ -166,9 +171,13 @@ static void find_python_user(struct origin *origin, const struct native_stack *n
 {
     uint32_t user = 0;
     enum python_owner best = PYTHON_NO_FILE;
-    for (uint32_t i = 0; i < stack->python_depth && best != PYTHON_USER; i++)
-        if (owner_of(record, stack, i) > best)
-            best = owner_of(record, stack, user = i);
+    for (uint32_t i = 0; i < stack->python_depth && best != PYTHON_USER; i++) {
+        enum python_owner owner = owner_of(record, stack, i);
+        if (owner > best) {
+            best = owner;
+            user = i;
+        }
+    }
     origin->place = python_place(record, &stack->python[user]);
     if (best == PYTHON_PACKAGE)
         origin->library = package_of(record->text + stack->python[user].file);

@@ -3,10 +3,20 @@
  * It does not come from malloc: a host's allocator may make queries, or hold locks over a fork. */
 #pragma once
 
+#include "base.h"
+
 #include <stddef.h>
+#include <string.h>
 
 /* Zeroed and aligned to a cache line, or NULL. */
 void *memory_take(size_t size);
+
+/* The first `length` bytes as a string, or NULL. */
+INLINE char *memory_copy_text(const char *text, size_t length)
+{
+    char *copy = memory_take(length + 1);
+    return copy ? memcpy(copy, text, length) : NULL;
+}
 
 #define uthash_malloc(size) memory_take(size)
 #define uthash_free(pointer, size) ((void)0)

@@ -39,6 +39,11 @@ INLINE void entries_flag(struct record *of, enum record_flags flag)
     __atomic_fetch_or(&of->header->flags, flag, __ATOMIC_RELAXED);
 }
 
+INLINE void entries_clear_flags(struct record *of, unsigned flags)
+{
+    __atomic_fetch_and(&of->header->flags, ~flags, __ATOMIC_RELAXED);
+}
+
 /* The number of the entry of this kind that was added last. */
 INLINE int32_t entries_latest(enum record_entry_kind kind)
 {

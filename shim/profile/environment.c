@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sanitizer.h"
+#include "common/names.h"
 #include "common/run_channel.h"
 #include "elf/objects.h"
 #include "profile.h"
@@ -24,12 +25,6 @@ static struct {
     const char *item; /* NULL if it needs none */
 } lists[LISTS] = {{"LD_PRELOAD"}, {"LD_LIBRARY_PATH"}, {"ASAN_OPTIONS"}};
 
-static char *copy_of(const char *text, size_t length)
-{
-    char *copy = memory_take(length + 1);
-    return copy ? memcpy(copy, text, length) : NULL;
-}
-
 bool environment_prepare(void)
 {
     struct object self;
@@ -38,12 +33,12 @@ bool environment_prepare(void)
     const char *file = strrchr(self.path, '/') + 1;
     bool is_split = strpbrk(library = self.path, " :"); /* as the loader would split it */
     lists[PRELOADS].item = is_split ? file : library;
-    lists[SEARCH_PATH].item = is_split ? copy_of(library, file - 1 - library) : NULL;
+    lists[SEARCH_PATH].item = is_split ? memory_copy_text(library, file - 1 - library) : NULL;
     lists[ASAN_OPTIONS].item = "verify_asan_link_order=0";
     size_t count = 0;
     for (char **variable = environ; *variable && count < MOST_OWN; variable++)
-        if (strncmp(*variable, "PROPCACHE_", strlen("PROPCACHE_")) == 0 && strchr(*variable, '=') &&
-            !(own[count++] = copy_of(*variable, strlen(*variable))))
+        if (name_starts_with(*variable, "PROPCACHE_") && strchr(*variable, '=') &&
+            !(own[count++] = memory_copy_text(*variable, strlen(*variable))))
             return false;
     return true;
 }

@@ -70,8 +70,7 @@ struct record_totals *record_open(void)
     }
     record = new;
     /* Whoever has changed a flag meanwhile found no record to change it in. */
-    __atomic_fetch_and(&new->header->flags, run_flags | ~(RECORD_HAS_NO_WORK | RECORD_ONLY_QUERIES),
-                       __ATOMIC_RELAXED);
+    entries_clear_flags(new, (RECORD_HAS_NO_WORK | RECORD_ONLY_QUERIES) & ~run_flags);
     entries_flag(new, run_flags & RECORD_MISSED_CALLS);
     return other;
 }
@@ -87,7 +86,7 @@ void record_note_ending(bool is_ending)
     if (present && is_ending)
         entries_flag(present, RECORD_ENDED_ITSELF);
     else if (present)
-        __atomic_fetch_and(&present->header->flags, ~RECORD_ENDED_ITSELF, __ATOMIC_RELAXED);
+        entries_clear_flags(present, RECORD_ENDED_ITSELF);
 }
 
 void profile_at_exit(void)

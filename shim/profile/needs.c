@@ -28,12 +28,17 @@ static void clear_flag(enum record_flags flag)
     run_flags &= ~flag;
     struct record *present = record;
     if (present)
-        __atomic_fetch_and(&present->header->flags, ~flag, __ATOMIC_RELAXED);
+        entries_clear_flags(present, flag);
 }
 
 void profile_note_work(void)
 {
     clear_flag(RECORD_HAS_NO_WORK);
+}
+
+bool profile_has_only_queries(void)
+{
+    return load_relaxed(&run_flags) & RECORD_ONLY_QUERIES;
 }
 
 void profile_note_snapshot_would_end(void)

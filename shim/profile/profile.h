@@ -33,6 +33,7 @@ void profile_note_work(void);
 
 /* The process does something that is no query, and for which a snapshot would start the driver. */
 void profile_note_snapshot_would_end(void);
+bool profile_has_only_queries(void); /* until that is first noted */
 
 /* A snapshot has to start the driver for `call`, so the hit that put that off has saved nothing. */
 void profile_note_late_start(const char *call, enum function credited, unsigned credit_ns);

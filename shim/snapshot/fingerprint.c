@@ -19,9 +19,8 @@ static char *library_path; /* a copy, because a program that sets its title over
 bool fingerprint_prepare(void)
 {
     const char *path = getenv("LD_LIBRARY_PATH") ?: "";
-    size_t size = strlen(path) + 1;
-    library_path = memory_take(size);
-    return library_path && memcpy(library_path, path, size);
+    library_path = memory_copy_text(path, strlen(path));
+    return library_path != NULL;
 }
 
 static uint64_t mix_bytes(uint64_t hash, const char *bytes, size_t size)

@@ -11,12 +11,12 @@
 #include <dlfcn.h>
 #include <string.h>
 
-/* CUDA loads, unloads and looks up for itself as it starts and ends. With a snapshot it would not.
- */
-static bool is_by_program(const void *caller)
+/* Only the first doubt changes the forecast, and only one of the program's: CUDA loads, unloads and
+ * looks up for itself as it starts and ends, which with a snapshot it would not. */
+static bool may_count(const void *caller)
 {
     struct object object;
-    if (!settings.record.start || timing_is_in_query())
+    if (!settings.record.start || !profile_has_only_queries() || timing_is_in_query())
         return false;
     return !caller || !object_at(caller, &object) ||
            !(name_starts_with(basename(object.path), "libnvidia-") ||
@@ -26,13 +26,13 @@ static bool is_by_program(const void *caller)
 
 void snapshot_note_driver_function(void)
 {
-    if (is_by_program(NULL))
+    if (may_count(NULL))
         profile_note_snapshot_would_end();
 }
 
 void forecast_change(void)
 {
-    if (driver_was_started && is_by_program(NULL))
+    if (driver_was_started && may_count(NULL))
         profile_note_snapshot_would_end();
 }
 
@@ -44,7 +44,7 @@ static bool has_runtime(void)
 /* A runtime that a snapshot answers has not loaded the driver. */
 void forecast_load(const char *path, int flags, const void *caller)
 {
-    if (driver_was_started && is_by_program(caller) &&
+    if (driver_was_started && may_count(caller) &&
         ((!(flags & RTLD_NOLOAD) && !object_named(path, NULL)) ||
          (strstr(path, "libcuda.so") && has_runtime())))
         profile_note_snapshot_would_end();
@@ -52,13 +52,13 @@ void forecast_load(const char *path, int flags, const void *caller)
 
 void forecast_close(const void *caller)
 {
-    if (driver_was_started && is_by_program(caller) && has_runtime())
+    if (driver_was_started && may_count(caller) && has_runtime())
         profile_note_snapshot_would_end();
 }
 
 void forecast_exit(void)
 {
-    if (driver_was_started && is_by_program(NULL) &&
+    if (driver_was_started && may_count(NULL) &&
         (definitions_of("cuInit", UNVERSIONED).count > 1 || mps_daemon_runs()))
         profile_note_snapshot_would_end();
 }

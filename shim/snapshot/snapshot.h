@@ -53,7 +53,6 @@ bool snapshot_guards_import(enum guard guard, const struct object *importer);
 
 /* Lookups get guards from the start, and most imports only while that is put off. */
 bool snapshot_wants_imports(enum guard guard);
-bool snapshot_is_put_off(void);
 
 /* May change the arguments. Returns 0, or else the status to give in place of the real call. */
 int snapshot_enter_guard(enum guard guard, const char *name, word *arguments,

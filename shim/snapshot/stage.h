@@ -12,6 +12,7 @@
 
 enum stage { OVER, WAITING, OPENING, PUT_OFF, LEARNING, FAILED };
 extern HIDDEN _Atomic enum stage snapshot_stage;
+bool snapshot_is_put_off(void);
 
 /* Returns false if another thread has changed the stage first. */
 bool stage_move(enum stage from, enum stage to);
