@@ -6,6 +6,7 @@ import json
 import math
 import operator
 import re
+import shutil
 import statistics
 import subprocess
 import time
@@ -65,15 +66,16 @@ class Comparison:
         return run.wall_ns
 
     def profile(self, directory: Path) -> tuple[Advice, float]:
-        """Saves the report as JSON and as text. Also returns how long a run takes."""
-        report, records = directory / f"{self.name}.profile", self.installation.scratch / "records"
-        options = ["--record", f"{records}/{self.name}", "--format", "json"]
+        """Saves the records, and the report as JSON and as text. Also returns the run's time."""
+        report, records = directory / f"{self.name}.profile", directory / f"{self.name}.records"
+        shutil.rmtree(records, ignore_errors=True)
+        options = ["--record", str(records), "--format", "json"]
         launcher = [PROPCACHE, "profile", *options, "--output", f"{report}.json", "--"]
         wall_ns = self.wall_ns("profile", launcher)
         found = json.loads(Path(f"{report}.json").read_text())
         with open(f"{report}.txt", "w") as text:
             print(found["summary"], LATER_REPORT, sep="\n\n", file=text, flush=True)
-            command = [PROPCACHE, "report", f"{records}/{self.name}"]
+            command = [PROPCACHE, "report", str(records)]
             subprocess.run(command, env={"COLUMNS": "100"}, stdout=text, stderr=text, check=False)
         return Advice(found), wall_ns
 
