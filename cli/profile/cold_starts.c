@@ -19,37 +19,53 @@ static int by_driver_start(const void *left, const void *right)
     return hosts ?: (a > b) - (a < b);
 }
 
-/* The holder has had `lead_ns` for its own cold start. */
-static double start_saving(double cold_ns, double lead_ns)
+/* How much longer than at a warm driver the first starts of a busy period took. Starts that overlap
+ * take turns in the kernel, so eight warm ones take as long as a cold one, and they end together.
+ * If any of them was quick, the GPU was warm. */
+static double excess_ns(struct process *const *members, size_t count)
 {
-    return lead_ns < LEAST_LEAD_NS ? 0 : fmin(cold_ns, lead_ns) - WARM_START_NS;
+    int64_t began_ns = members[0]->driver_began_ns, first_ready_ns = INT64_MAX, last_ready_ns = 0;
+    size_t queued = 0;
+    for (; queued < count && members[queued]->driver_began_ns <= first_ready_ns; queued++) {
+        int64_t ready_ns = members[queued]->driver_ready_ns;
+        first_ready_ns = ready_ns < first_ready_ns ? ready_ns : first_ready_ns;
+        last_ready_ns = ready_ns > last_ready_ns ? ready_ns : last_ready_ns;
+    }
+    return fmin((double)(first_ready_ns - began_ns) - WARM_START_NS,
+                (double)(last_ready_ns - began_ns) - (double)queued * WARM_START_NS);
 }
 
 /* The GPU is busy from the first of some overlapping processes' starts to the last of their exits.
- * Only that first start can be cold, and it is over when any of them is. Returns how many they are.
- */
+ * Only that first start can be cold. Returns how many they are. */
 static size_t settle_busy_period(struct process **sorted, size_t count, int64_t run_started_ns)
 {
     struct process *first = sorted[0];
-    int64_t ready_ns = INT64_MAX, idle_ns = first->driver_began_ns;
+    int64_t idle_ns = first->driver_began_ns;
     bool was_held = false;
     size_t members = 0;
     for (; members < count && sorted[members]->host == first->host &&
            sorted[members]->driver_began_ns <= idle_ns;
          members++) {
         const struct process *process = sorted[members];
-        ready_ns = process->driver_ready_ns < ready_ns ? process->driver_ready_ns : ready_ns;
         idle_ns = process->ended_ns > idle_ns ? process->ended_ns : idle_ns;
         was_held |= process->had_holder;
     }
-    double cold_ns = (double)(ready_ns - first->driver_began_ns);
+    double cold_ns = WARM_START_NS + excess_ns(sorted, members);
     first->started_cold = cold_ns >= COLD_START_NS && !was_held;
-    if (first->started_cold) {
-        double saved_ns = start_saving(cold_ns, (double)(first->driver_began_ns - run_started_ns));
-        first->ns[COLD_START] = saved_ns * (1 + COLD_EXIT_NS / (cold_ns - WARM_START_NS));
-        if (first->only_asks)
-            first->ns[STARTING] = fmax(0, first->ns[STARTING] + (members == 1 ? COLD_EXIT_NS : 0) -
-                                              first->ns[COLD_START]);
+    if (!first->started_cold)
+        return members;
+
+    /* The holder has had this long for its own cold start. */
+    double lead_ns = (double)(first->driver_began_ns - run_started_ns);
+    if (lead_ns < LEAST_LEAD_NS) {
+        first->ns[STARTING] += first->only_asks && members == 1 ? COLD_EXIT_NS : 0;
+        return members;
+    }
+    double saved_ns = fmin(cold_ns, lead_ns) - WARM_START_NS;
+    first->ns[COLD_START] = saved_ns + COLD_EXIT_NS;
+    for (size_t i = 0; i < members; i++) {
+        double later_ns = (double)(sorted[i]->driver_began_ns - first->driver_began_ns);
+        sorted[i]->ns[STARTING] = fmax(0, sorted[i]->ns[STARTING] - fmax(0, saved_ns - later_ns));
     }
     return members;
 }

@@ -202,6 +202,30 @@ WORKS=(totals function=cuCtxCreate_v4 flags=4 count=1)
     holds '.findings[0].time_ns == (88 + 45) * 1e6'
 }
 
+@test "starts that queue end together, and their turns are not taken for a cold start" {
+    starter first 1000 1100 1300 "${WORKS[@]}"
+    for rank in {1..8}; do starter "warm$rank" 2000 2096 2500 "${WORKS[@]}"; done
+    json report records
+    holds '.findings == []'
+    for rank in {1..8}; do starter "cold$rank" 3000 3270 3500 "${WORKS[@]}"; done
+    json report records
+    holds '.findings[0].time_ns == (270 - 8 * 12 + 45) * 1e6'
+}
+
+@test "a start that overtakes the holder's saves only the lead, and still the whole exit" {
+    starter first 1000 1020 1030 "${WORKS[@]}"
+    starter second 1080 1270 1500 "${WORKS[@]}"
+    json report records
+    holds '.findings[0].time_ns == (80 - 12 + 45) * 1e6'
+}
+
+@test "a cold start that several probes wait for is not credited to the snapshot as well" {
+    starter first 1000 1020 1030 "${WORKS[@]}"
+    for probe in {1..4}; do starter "probe$probe" 2000 2220 2230 header "$ONLY_QUERIES"; done
+    json report records
+    holds '[.findings[] | .kind, .time_ns] == ["cold_starts", (172 + 45) * 1e6, "driver_starts", 48e6]'
+}
+
 @test "the holder comes before the snapshot, which is credited only with the rest" {
     starter first 1000 1500 1900 header "$ONLY_QUERIES"
     starter second 2000 2100 2110 header "$ONLY_QUERIES"
