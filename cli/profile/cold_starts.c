@@ -19,20 +19,29 @@ static int by_driver_start(const void *left, const void *right)
     return hosts ?: (a > b) - (a < b);
 }
 
-/* How much longer than at a warm driver the first starts of a busy period took. Starts that overlap
- * take turns in the kernel, so eight warm ones take as long as a cold one, and they end together.
- * If any of them was quick, the GPU was warm. */
-static double excess_ns(struct process *const *members, size_t count)
+/* How much longer than at a warm driver the first starts of a busy period took. */
+struct delays {
+    double first_ns; /* of the one that began first */
+    double last_ns;  /* until all were done. The others are taken to wait for the last anyway. */
+};
+
+/* Starts that overlap take turns in the kernel, so eight warm ones take as long as a cold one, and
+ * they end together. If any of them was quick, the GPU was warm. */
+static struct delays delays_of(struct process *const *members, size_t count)
 {
-    int64_t began_ns = members[0]->driver_began_ns, first_ready_ns = INT64_MAX, last_ready_ns = 0;
-    size_t queued = 0;
-    for (; queued < count && members[queued]->driver_began_ns <= first_ready_ns; queued++) {
-        int64_t ready_ns = members[queued]->driver_ready_ns;
-        first_ready_ns = ready_ns < first_ready_ns ? ready_ns : first_ready_ns;
-        last_ready_ns = ready_ns > last_ready_ns ? ready_ns : last_ready_ns;
+    double first_ready_ns = INFINITY, last_ready_ns = 0, turns_ns = 0, ready_if_warm_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        double began_ns = (double)(members[i]->driver_began_ns - members[0]->driver_began_ns);
+        double ready_ns = (double)(members[i]->driver_ready_ns - members[0]->driver_began_ns);
+        if (began_ns > first_ready_ns)
+            break;
+        first_ready_ns = fmin(first_ready_ns, ready_ns);
+        last_ready_ns = fmax(last_ready_ns, ready_ns);
+        turns_ns += WARM_START_NS;
+        ready_if_warm_ns = fmax(ready_if_warm_ns, began_ns) + WARM_START_NS;
     }
-    return fmin((double)(first_ready_ns - began_ns) - WARM_START_NS,
-                (double)(last_ready_ns - began_ns) - (double)queued * WARM_START_NS);
+    double first_ns = fmin(first_ready_ns - WARM_START_NS, last_ready_ns - turns_ns);
+    return (struct delays){first_ns, fmax(0, fmin(first_ns, last_ready_ns - ready_if_warm_ns))};
 }
 
 /* The GPU is busy from the first of some overlapping processes' starts to the last of their exits.
@@ -50,8 +59,8 @@ static size_t settle_busy_period(struct process **sorted, size_t count, int64_t 
         idle_ns = process->ended_ns > idle_ns ? process->ended_ns : idle_ns;
         was_held |= process->had_holder;
     }
-    double cold_ns = WARM_START_NS + excess_ns(sorted, members);
-    first->started_cold = cold_ns >= COLD_START_NS && !was_held;
+    struct delays delays = delays_of(sorted, members);
+    first->started_cold = WARM_START_NS + delays.first_ns >= COLD_START_NS && !was_held;
     if (!first->started_cold)
         return members;
 
@@ -61,11 +70,11 @@ static size_t settle_busy_period(struct process **sorted, size_t count, int64_t 
         first->ns[STARTING] += first->only_asks && members == 1 ? COLD_EXIT_NS : 0;
         return members;
     }
-    double saved_ns = fmin(cold_ns, lead_ns) - WARM_START_NS;
-    first->ns[COLD_START] = saved_ns + COLD_EXIT_NS;
+    first->ns[COLD_START] = fmin(delays.last_ns, lead_ns) + COLD_EXIT_NS;
     for (size_t i = 0; i < members; i++) {
         double later_ns = (double)(sorted[i]->driver_began_ns - first->driver_began_ns);
-        sorted[i]->ns[STARTING] = fmax(0, sorted[i]->ns[STARTING] - fmax(0, saved_ns - later_ns));
+        double spared_ns = fmax(0, fmin(delays.first_ns, lead_ns) - later_ns);
+        sorted[i]->ns[STARTING] = fmax(0, sorted[i]->ns[STARTING] - spared_ns);
     }
     return members;
 }

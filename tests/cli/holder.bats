@@ -212,11 +212,18 @@ WORKS=(totals function=cuCtxCreate_v4 flags=4 count=1)
     holds '.findings[0].time_ns == (270 - 8 * 12 + 45) * 1e6'
 }
 
+@test "workers that start one after another and wait for each other gain only what the last does" {
+    starter first 1000 1020 1030 "${WORKS[@]}"
+    for began in 2000 2050 2100 2150; do starter "worker$began" $began 2220 2500 "${WORKS[@]}"; done
+    json report records
+    holds '.findings[0].time_ns == (220 - 150 - 12 + 45) * 1e6'
+}
+
 @test "a start that overtakes the holder's saves only the lead, and still the whole exit" {
     starter first 1000 1020 1030 "${WORKS[@]}"
     starter second 1080 1270 1500 "${WORKS[@]}"
     json report records
-    holds '.findings[0].time_ns == (80 - 12 + 45) * 1e6'
+    holds '.findings[0].time_ns == (80 + 45) * 1e6'
 }
 
 @test "a cold start that several probes wait for is not credited to the snapshot as well" {
