@@ -189,7 +189,8 @@ static void find_python_user(struct origin *origin, const struct native_stack *n
         if (leave_mpi(origin, native) > native->site || is_constructor(native))
             origin->library = asking_library(native);
     }
-    if (!origin->asker.function && user > 0)
+    bool is_frozen = record->text[stack->python[0].file] == '<'; /* such as the importer */
+    if (!origin->asker.function && user > 0 && !(is_frozen && origin->asker.module))
         origin->asker = python_place(record, &stack->python[0]);
 }
 

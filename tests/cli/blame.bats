@@ -46,6 +46,15 @@ like_mpi() {
     holds '.findings[0].library == "libuct_cuda.so.0"'
 }
 
+@test "the library stands beside the line that imports it, and not Python's own importer" {
+    need python3 python3
+    like_mpi -g
+    cp libuct_cuda.so.0 extension.so
+    printf 'try: import extension\nexcept ImportError: pass\n' >job.py
+    json profile -- env FAKE_LATENCY=1 python3 job.py
+    holds '.calls[0].sites[0] | .line == 1 and (.via.module | endswith("extension.so"))'
+}
+
 # in_library PATH FIELD...: a record of one query, made in that library.
 in_library() {
     forge a totals "${@:2}" module path="$1" stack depth=1 site count=1 time_ns=1
