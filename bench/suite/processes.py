@@ -29,6 +29,7 @@ class RunError(Exception):
 @dataclass
 class Run:
     wall_ns: int
+    user_ns: float  # the processor time of it and its children, outside the kernel
     output: str
 
 
@@ -88,7 +89,8 @@ def run_to_exit(command: list[str], variables: dict[str, str]) -> Run:
             except OSError as error:
                 raise RunError(f"{command[0]}: {error.strerror}") from error
             with killed_after(PATIENCE_SECONDS, process.pid):
-                status = process.wait()
+                _, ending, usage = os.wait4(process.pid, 0)
+            status = process.returncode = os.waitstatus_to_exitcode(ending)
             wall_ns = time.perf_counter_ns() - start
         stdout.seek(0)
         stderr.seek(0)
@@ -99,4 +101,4 @@ def run_to_exit(command: list[str], variables: dict[str, str]) -> Run:
         last_line = (errors.strip() or output).rstrip("-\n ").rpartition("\n")[2][:200]
         log = f"{command}\n{output}{errors}"
         raise RunError(f"{reason} ({last_line})" if last_line else reason, log)
-    return Run(wall_ns, output)
+    return Run(wall_ns, 1e9 * usage.ru_utime, output)

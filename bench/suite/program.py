@@ -40,6 +40,7 @@ class Program:
     seconds: int = 15  # it is repeated for about this long
     warms_up: bool = True  # a first run fills caches, of files or of compiled kernels
     runs_on_fakes: bool = False
+    saves_no_user_time: bool = False  # it gains only in the kernel, and nothing spins meanwhile
 
 
 class Installation:

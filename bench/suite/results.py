@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import operator
 import statistics
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -14,7 +15,7 @@ ADVISED, NO_CUDA, WARM = "as advised", "no CUDA support", "warm driver"
 
 def paired_ratio(samples: list[float], baseline: list[float]) -> float:
     """Repeat by repeat, so that a machine whose speed drifts slows both sides alike."""
-    return statistics.median(a / b for a, b in zip(samples, baseline, strict=True))
+    return statistics.median(map(operator.truediv, samples, baseline))
 
 
 @dataclass

@@ -107,12 +107,15 @@ class Session:
     def interleave(self, works: dict[str, Samplers], repeats: int, unit: str = "ns") -> list[Row]:
         """A row for each work. In each repeat, every contender does every work once."""
         rows = [Row(self.table, name, {}, unit, self.simulated) for name in works]
-        order = [(row, *entry) for row in rows for entry in works[row.name].items()]
+        self.take_turns([(row, works[row.name]) for row in rows], repeats)
+        self.results.rows += rows
+        return rows
+
+    def take_turns(self, works: list[tuple[Row, Samplers]], repeats: int) -> None:
+        order = [(row, *entry) for row, samplers in works for entry in samplers.items()]
         for repeat in range(2 if self.quick else repeats):
             for row, label, sampler in order[::-1] if repeat % 2 else order:
                 row.samples.setdefault(label, []).append(sampler(repeat))
-        self.results.rows += rows
-        return rows
 
     def compare(
         self, name: str, contenders: dict[str, Contender], repeats: int = 21, **how: Any

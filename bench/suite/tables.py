@@ -48,7 +48,8 @@ def target_line(target: Target) -> list[str]:
     bounds = (("≥", target.at_least), ("≤", target.at_most))
     return [
         labelled(target.name, target.simulated),
-        amount(target.figure, target.unit),
+        amount(target.figure, target.unit)
+        + (f" ±{amount(target.noise, target.unit)}" if target.noise else ""),
         *(f"{sign} {amount(bound, target.unit)}" for sign, bound in bounds if bound is not None),
         target.verdict,
     ]

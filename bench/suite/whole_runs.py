@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
-import operator
 import re
 import shutil
 import statistics
@@ -16,27 +14,20 @@ from pathlib import Path
 
 from advice import Advice, Saving
 from kit import KIT
+from noise import at_even_speed, noise_ns, saved_ns
 from processes import RunError, run_to_exit
 from program import Installation, Program
 from results import ADVISED, LIBRARY, NO_CUDA, PLAIN, WARM, Results, Row, Target
 from session import Samplers, Session
-from starts import WITH_CONTEXT, beside
+from starts import beside
 
 TIMES, SAVINGS = "Whole programs, from start to exit", "What following the advice saves"
 LATER_REPORT = "That was followed. The report below covers only the time of processes that asked."
 PROPCACHE = str(KIT / "propcache")
 FEWEST_REPEATS, MOST_REPEATS = 2, 21
+SHORT_RUN_NS, SHORT_PROFILES = 2e9, 3
+STARTS_DRIVER = ["bench/driver"]
 WITHOUT_CUDA = {"OMPI_MCA_accelerator": "null", "UCX_MODULES": "^cuda"}
-
-
-def noise_ns(row: Row) -> float:
-    """Two standard errors of a difference. Few repeats need the spread of all contenders."""
-    variance = statistics.mean(map(statistics.variance, row.samples.values()))
-    return 2 * math.sqrt(2 * variance / len(row.samples[PLAIN]))
-
-
-def saved_ns(row: Row, contender: str) -> float:
-    return float(statistics.median(map(operator.sub, row.samples[PLAIN], row.samples[contender])))
 
 
 class Comparison:
@@ -47,10 +38,11 @@ class Comparison:
         self.command = installation.words(program.command)
         self.variables = installation.variables(program.software)
         self.first: tuple[str, list[str]] | None = None  # who ran first, and with what result
+        self.user_ns: dict[str, list[float]] = {}
 
     def wall_ns(self, contender: str, launcher: list[str], _repeat: int = 0) -> float:
         bound = WITHOUT_CUDA if contender == NO_CUDA else {}
-        other = beside(WITH_CONTEXT, self.installation.fakes) if contender == WARM else None
+        other = beside(STARTS_DRIVER, self.installation.fakes) if contender == WARM else None
         try:
             with other or nullcontext():
                 run = run_to_exit(launcher + self.command, self.variables | bound)
@@ -63,6 +55,7 @@ class Comparison:
         if result != expected:
             log = "\n".join([f"{first}:", *expected, f"{contender}:", *result, ""])
             raise RunError(f"the results differ between '{first}' and '{contender}'", log)
+        self.user_ns.setdefault(contender, []).append(run.user_ns)
         return run.wall_ns
 
     def profile(self, directory: Path) -> tuple[Advice, float]:
@@ -93,23 +86,43 @@ class Comparison:
             launchers[self.program.bound] = []
         return {name: partial(self.wall_ns, name, launcher) for name, launcher in launchers.items()}
 
+    def repeats_in_time(self, run_ns: float, samplers: Samplers, share: float) -> int:
+        left_ns = 1e9 * (self.start + self.program.seconds - time.monotonic())
+        return min(int(share * left_ns / run_ns / len(samplers)), MOST_REPEATS)
+
+    def time_all(self, session: Session, samplers: Samplers, run_ns: float, repeats: int) -> Row:
+        """Half of the time goes to the two contenders that the prediction is held against."""
+        self.user_ns.clear()
+        fitting = max(self.repeats_in_time(run_ns, samplers, 0.5), FEWEST_REPEATS)
+        [row] = session.interleave({self.title: samplers}, repeats or fitting)
+        if not repeats:
+            pair = {name: samplers[name] for name in (PLAIN, row.best)}
+            more = min(self.repeats_in_time(run_ns, pair, 1), MOST_REPEATS - fitting)
+            session.take_turns([(row, pair)], more)
+        return row
+
     def measure(self, results: Results, directory: Path, repeats: int, only_advice: bool) -> Saving:
         if self.program.warms_up:
             self.wall_ns(PLAIN, [])
         advice, run_ns = self.profile(directory)
-        samplers = self.contenders(advice, only_advice)
-        left_ns = 1e9 * (self.start + self.program.seconds - time.monotonic())
-        repeats = repeats or min(int(left_ns / run_ns / len(samplers)), MOST_REPEATS)
+        if run_ns < SHORT_RUN_NS:  # one slow start of the driver is much of it
+            others = [self.profile(directory)[0].saving_ns for _ in range(SHORT_PROFILES - 1)]
+            advice.saving_ns = statistics.median([advice.saving_ns, *others])
         session = Session(results, TIMES, quick=False)
-        [row] = session.interleave({self.title: samplers}, max(repeats, FEWEST_REPEATS))
+        row = self.time_all(session, self.contenders(advice, only_advice), run_ns, repeats)
         row.chart, row.label = "programs", ", ".join([self.title, *advice.options])
-        saving = Saving(advice.saving_ns, saved_ns(row, row.best), noise_ns(row), row[PLAIN])
+        even = at_even_speed(row, self.user_ns) if self.program.saves_no_user_time else row
+        saving = Saving(
+            advice.saving_ns, saved_ns(even, row.best), noise_ns(even, row.best), row[PLAIN]
+        )
         self.judge(session, row, advice, saving)
         return saving
 
     def judge(self, session: Session, row: Row, advice: Advice, saving: Saving) -> None:
-        lost_ns = max(-saved_ns(row, ours) for ours in row.samples.keys() & {LIBRARY, ADVISED})
-        slower, noise = (100 * ns / row[PLAIN] for ns in (lost_ns, saving.noise_ns))
+        slowest = min(row.samples.keys() & {LIBRARY, ADVISED}, key=partial(saved_ns, row))
+        slower, noise = (
+            100 * ns / row[PLAIN] for ns in (-saved_ns(row, slowest), noise_ns(row, slowest))
+        )
         session.results.targets.append(
             Target(f"{self.name}: slower by", slower, "%", None, 1, row.simulated, noise)
         )

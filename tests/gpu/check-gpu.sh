@@ -318,7 +318,8 @@ check_pytorch() {
     same_output training python3 check/train.py && expect_hits training cudaGetDevice
     available "PyTorch's profile" ./propcache &&
         run training.profile ./propcache profile -- python3 check/train.py &&
-        expect_text "profile: nothing to gain for PyTorch" "$logs/training.profile.err" 'nothing to gain'
+        expect_nothing "profile: promises PyTorch no gain from the cache" \
+            "$(grep 'Caching would save' "$logs/training.profile.err")"
 }
 
 # expect_site LOG FILE COMMENT: the report names the line of check/FILE that ends in the comment.
