@@ -36,15 +36,19 @@ class Saving:
         larger = 100 * max(self.predicted_ns, abs(self.measured_ns)) / self.run_ns
         if larger < NEGLIGIBLE_PERCENT or not self.predicted_ns:
             name += ": the larger of predicted and measured saving"
-            return Target(name, larger, "%", None, NEGLIGIBLE_PERCENT, simulated)
-        error = 100 * abs(self.predicted_ns - self.measured_ns) / (abs(self.measured_ns) or 1)
+            noise = 100 * self.noise_ns / self.run_ns
+            return Target(name, larger, "%", None, NEGLIGIBLE_PERCENT, simulated, noise)
+        error, noise = (
+            100 * ns / (abs(self.measured_ns) or 1)
+            for ns in (abs(self.predicted_ns - self.measured_ns), self.noise_ns)
+        )
         name += ": error of the predicted saving"
-        return Target(name, error, "%", None, MOST_ERROR_PERCENT, simulated)
+        return Target(name, error, "%", None, MOST_ERROR_PERCENT, simulated, noise)
 
     def report(self, name: str) -> int:
         """Prints the verdict, and returns it as an exit status."""
-        is_noise = abs(self.predicted_ns - self.measured_ns) <= self.noise_ns
-        status = 0 if self.target(name).reached else UNDECIDED if is_noise else 1
+        target = self.target(name)
+        status = 0 if target.reached else UNDECIDED if target.may_be_reached else 1
         predicted, measured = (
             f"{amount(ns, 'ns')} ({ns / self.run_ns:.1%})"
             for ns in (self.predicted_ns, self.measured_ns)

@@ -37,7 +37,7 @@ class Program:
     command: str
     result: str = r".+"  # matches what must be the same in every run's output
     bound: str = ""  # the contender that cannot be beaten
-    seconds: int = 15  # it is repeated for about this long
+    seconds: int = 15  # its timed runs take about this long together
     warms_up: bool = True  # a first run fills caches, of files or of compiled kernels
     runs_on_fakes: bool = False
     saves_no_user_time: bool = False  # it gains only in the kernel, and nothing spins meanwhile

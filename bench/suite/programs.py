@@ -64,7 +64,7 @@ def lammps(version: str, is_long: bool) -> Program:
         f"{mpirun(version, OB1)} -np $ranks $packs/lammps/usr/bin/lmp -log none -in {script}",
         result=r"^ +\d+( +\S+){5} *$",  # the step, temperature, energies and pressure
         bound=NO_CUDA,
-        seconds=80 if is_long else 20,
+        seconds=70 if is_long else 20,
         warms_up=not is_long,
         runs_on_fakes=not is_long,
     )
@@ -92,7 +92,7 @@ PROGRAMS = {
         [GPUSTAT],
         f"{CONDA_PYTHON} -m gpustat --json",
         result=r'"(uuid|name|memory.total)": .*',
-        seconds=6,
+        seconds=10,
         runs_on_fakes=True,
     ),
     "gpustat-loop": Program(
@@ -143,7 +143,7 @@ PROGRAMS = {
         f"""sh -c 'cmake -G Ninja "$$0" && cmake --build . && ctest' {OURS}/cmake""",
         result=r"\d+% tests passed.*",
         bound=WARM,
-        seconds=90,
+        seconds=80,
         warms_up=False,
         saves_no_user_time=True,
     ),
@@ -157,7 +157,7 @@ PROGRAMS = {
         f"$python -m pytest -n 4 -q -p no:cacheprovider {OURS}/torch_tests.py",
         result=r"\d+ (passed|failed)",
         bound=WARM,
-        seconds=70,
+        seconds=60,
         saves_no_user_time=True,
     ),
     "torchrun": Program(

@@ -65,11 +65,11 @@ class Target:
     def verdict(self) -> str:
         if self.reached:
             return "reached"
-        return (
-            "too noisy to tell"
-            if replace(self, figure=self.figure - self.noise).reached
-            else "**short**"
-        )
+        return "too noisy to tell" if self.may_be_reached else "**short**"
+
+    @property
+    def may_be_reached(self) -> bool:
+        return replace(self, figure=self.figure - self.noise).reached
 
     @property
     def reached(self) -> bool:

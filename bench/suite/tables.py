@@ -7,6 +7,7 @@ from itertools import groupby
 from results import ADVISED, LIBRARY, PLAIN, Results, Row, Target, amount
 
 SPEEDUPS = {"speed-up": LIBRARY, "its speed-up": ADVISED}
+REPEATS = "repeats"
 
 
 def table(title: str, lines: list[list[str]]) -> str:
@@ -25,6 +26,8 @@ def labelled(name: str, simulated: bool) -> str:
 
 
 def cell(row: Row, column: str) -> str:
+    if column == REPEATS:
+        return " to ".join(map(str, sorted({len(runs) for runs in row.samples.values()})))
     if column in SPEEDUPS and {PLAIN, SPEEDUPS[column]} <= row.samples.keys():
         return amount(row.ratio(PLAIN, SPEEDUPS[column]), "×")
     if column not in row.samples:
@@ -40,6 +43,8 @@ def results_table(rows: list[Row]) -> str:
     for speedup, contender in SPEEDUPS.items():
         if PLAIN in columns and contender in columns:
             columns.insert(columns.index(contender) + 1, speedup)
+    if rows[0].chart == "programs":  # they have so few that the spread may mislead
+        columns.append(REPEATS)
     lines = [[row.name, *(cell(row, column) for column in columns)] for row in rows]
     return table(labelled(rows[0].table, rows[0].simulated), [["work", *columns], *lines])
 

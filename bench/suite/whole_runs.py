@@ -7,7 +7,6 @@ import re
 import shutil
 import statistics
 import subprocess
-import time
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -33,7 +32,6 @@ WITHOUT_CUDA = {"OMPI_MCA_accelerator": "null", "UCX_MODULES": "^cuda"}
 class Comparison:
     def __init__(self, name: str, program: Program, installation: Installation) -> None:
         self.name, self.program, self.installation = name, program, installation
-        self.start = time.monotonic()
         self.title = installation.install(program)
         self.command = installation.words(program.command)
         self.variables = installation.variables(program.software)
@@ -86,19 +84,15 @@ class Comparison:
             launchers[self.program.bound] = []
         return {name: partial(self.wall_ns, name, launcher) for name, launcher in launchers.items()}
 
-    def repeats_in_time(self, run_ns: float, samplers: Samplers, share: float) -> int:
-        left_ns = 1e9 * (self.start + self.program.seconds - time.monotonic())
-        return min(int(share * left_ns / run_ns / len(samplers)), MOST_REPEATS)
-
     def time_all(self, session: Session, samplers: Samplers, run_ns: float, repeats: int) -> Row:
-        """Half of the time goes to the two contenders that the prediction is held against."""
+        """Half of the runs go to the two contenders that the prediction is held against."""
         self.user_ns.clear()
-        fitting = max(self.repeats_in_time(run_ns, samplers, 0.5), FEWEST_REPEATS)
-        [row] = session.interleave({self.title: samplers}, repeats or fitting)
+        runs = int(1e9 * self.program.seconds / run_ns)
+        of_all = repeats or min(max(runs // 2 // len(samplers), FEWEST_REPEATS), MOST_REPEATS)
+        [row] = session.interleave({self.title: samplers}, of_all)
         if not repeats:
-            pair = {name: samplers[name] for name in (PLAIN, row.best)}
-            more = min(self.repeats_in_time(run_ns, pair, 1), MOST_REPEATS - fitting)
-            session.take_turns([(row, pair)], more)
+            more = min((runs - of_all * len(samplers)) // 2, MOST_REPEATS - of_all)
+            session.take_turns([(row, {name: samplers[name] for name in (PLAIN, row.best)})], more)
         return row
 
     def measure(self, results: Results, directory: Path, repeats: int, only_advice: bool) -> Saving:

@@ -43,6 +43,7 @@ from_advice() {
     contains "$output" "| restarts: run --hold-nvml"
     contains "$output" "restarts: error of the predicted saving (simulated)"
     contains "$(<"$RESULTS/programs/restarts.profile.txt")" "--hold-nvml"
+    contains "$("$KIT/propcache" report "$RESULTS/programs/restarts.records")" "in 1 process"
     grep -q Simulated "$RESULTS/chart.svg"
     # Nineteen restarts of the fake NVML take 0.25 s.
     python3 -c 'import json, sys
@@ -61,8 +62,22 @@ sys.exit(min(times["as advised"]) > min(times["propcache"]) - 1e8)' "$RESULTS/re
 @test "a prediction must be within 25% of the saving, unless both are under 2% or noise hides it" {
     # Predicted, measured and noise, in a run of 1,000.
     from_advice 'print([Saving(*figures, 1000).report("") for figures in
-        [(124, 100, 0), (126, 100, 0), (74, 100, 0), (19, -19, 0), (0, 21, 0), (150, 100, 60)]])'
-    [[ ${lines[-1]} == "[0, 1, 1, 0, 1, 77]" ]]
+        [(124, 100, 0), (126, 100, 0), (74, 100, 0), (19, -19, 0), (0, 21, 0), (150, 100, 30), (0, 21, 5)]])'
+    [[ ${lines[-1]} == "[0, 1, 1, 0, 1, 77, 77]" ]]
+    from_advice 'print(Saving(150, 100, 30, 1000).target("").verdict)'
+    [[ $output == "too noisy to tell" ]]
+}
+
+@test "a saving is found under a machine's changing speed, unless there are too few runs for that" {
+    # Each run is a fixed part, and half of its user time. Only the advised runs met a slow machine.
+    from_advice 'from noise import *; from results import ADVISED
+user = {PLAIN: [1000, 1200, 1100, 1300], ADVISED: [1500, 1700, 1400, 1800]}
+for count in 4, 3:
+    users = {name: runs[:count] for name, runs in user.items()}
+    walls = {name: [(300 if name == PLAIN else 200) + run / 2 for run in runs] for name, runs in users.items()}
+    even = at_even_speed(Row("", "", walls), users)
+    print(round(saved_ns(even, ADVISED)), noise_ns(even, ADVISED) > 1)'
+    [[ $output == $'100 False\n-150 True' ]]
 }
 
 @test "a loss that noise could explain is neither reached nor short" {
