@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from html import escape
 
-from results import LIBRARY, LIMIT, PLAIN, Results, Row, amount
+from results import ADVISED, LIBRARY, LIMIT, PLAIN, Results, Row, amount
 
 WIDTH, MARGIN, LINE = 880, 28, 27
 LIGHT = ("#ffffff", "#1f2328", "#59636e", "#e4e8ec", "#d1570f", "#0b7fd4", "#98a2ad")
@@ -57,25 +57,40 @@ def log_axis(
 
 
 def programs_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
-    """For each program, its time with the library as a part of its time without."""
-    right, first, left, length = WIDTH - MARGIN, top + 36, 490, 170
+    """For each program, its speed-up with the library alone, and with the advised setting."""
+    right, first = WIDTH - MARGIN, top + 36
+    bottom = first + LINE * (len(rows) - 0.5)
+    marks = {LIBRARY: ("library", 4.5), ADVISED: ("plain", 6)}
+    speedups = [row.ratio(PLAIN, who) for row in rows for who in marks if who in row.samples]
+    low, high = min(1, *speedups), max(1.2, *speedups)
+
+    def x(speedup: float) -> float:
+        return 410 + 250 * (speedup - low) / (high - low)
+
     shapes = [
-        text(MARGIN, top, "Whole programs, from start to exit", "ink title"),
-        *(dot(left, top, "library", 5), text(left + 11, top, f"with {LIBRARY}", "ink")),
-        *(dot(left + 130, top, "plain", 5), text(left + 141, top, "without", "ink")),
-        text(right, top, "speed-up", "faint", "end"),
+        text(MARGIN, top, "Speed-up from start to exit", "ink title"),
+        *(dot(440, top, *marks[LIBRARY]), text(451, top, "the library alone", "ink")),
+        *(dot(590, top, *marks[ADVISED]), text(602, top, "with the advised setting", "ink")),
     ]
+    for tick in (1 + (math.ceil(high) - 1) * fifth / 5 for fifth in range(6)):
+        if tick <= high * 1.02:
+            colour = "grid" if tick > 1 else "other"
+            shapes.append(line([(x(tick), first - LINE / 2), (x(tick), bottom)], colour, 1))
+            shapes.append(text(x(tick), bottom + 12, amount(tick, "×"), "faint small", "middle"))
     for index, row in enumerate(sorted(rows, key=lambda row: -row.ratio(PLAIN, row.best))):
         y, speedup = first + LINE * index, row.ratio(PLAIN, row.best)
-        times = f"{amount(row[PLAIN], 'ns')} → {amount(row[row.best], 'ns')}"
         shapes += [
-            text(MARGIN, y, row.label, "ink"),
-            line([(left, y - 4), (left + length * min(speedup, 1), y - 4)], "plain", 6),
-            line([(left, y + 4), (left + length / max(speedup, 1), y + 4)], "library", 6),
-            text(left + length + 16, y, times, "faint small"),
+            text(MARGIN, y, row.name, "ink"),
+            line([(x(1), y), (x(speedup), y)], "other", 2),
+            *(
+                dot(x(row.ratio(PLAIN, who)), y, *marks[who])
+                for who in (ADVISED, LIBRARY)
+                if who in row.samples
+            ),
+            text(690, y, row.label, "faint small"),
             text(right, y, amount(speedup, "×"), "ink bold", "end"),
         ]
-    return shapes, first + LINE * len(rows) + 20
+    return shapes, bottom + 56
 
 
 def calls_panel(rows: list[Row], top: float) -> tuple[list[str], float]:

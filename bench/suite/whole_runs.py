@@ -104,7 +104,7 @@ class Comparison:
             advice.saving_ns = statistics.median([advice.saving_ns, *others])
         session = Session(results, TIMES, quick=False)
         row = self.time_all(session, self.contenders(advice, only_advice), run_ns, repeats)
-        row.chart, row.label = "programs", ", ".join([self.title, *advice.options])
+        row.chart, row.label = "programs", " ".join(advice.options)
         even = at_even_speed(row, self.user_ns) if self.program.saves_no_user_time else row
         saving = Saving(
             advice.saving_ns, saved_ns(even, row.best), noise_ns(even, row.best), row[PLAIN]
