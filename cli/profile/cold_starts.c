@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double WARM_START_NS = 12e6;
+static const double WARM_START_NS = 12e6, LONGEST_TURN_NS = 16e6;
 static const double COLD_EXIT_NS = 45e6; /* which no intercepted call shows */
 
 /* A process that starts the driver sooner than this after the holder only gets in its way. */
@@ -21,15 +21,17 @@ static int by_driver_start(const void *left, const void *right)
 
 /* How much longer than at a warm driver the first starts of a busy period took. */
 struct delays {
+    bool is_cold;
     double first_ns; /* of the one that began first */
-    double last_ns;  /* until all were done. The others are taken to wait for the last anyway. */
+    double last_ns;  /* of the last that the others wait for, as ranks and workers do */
 };
 
 /* Starts that overlap take turns in the kernel, so eight warm ones take as long as a cold one, and
  * they end together. If any of them was quick, the GPU was warm. */
-static struct delays delays_of(struct process *const *members, size_t count)
+static struct delays delays_of(struct process *const *members, size_t count, int64_t idle_ns)
 {
-    double first_ready_ns = INFINITY, last_ready_ns = 0, turns_ns = 0, ready_if_warm_ns = 0;
+    double first_ready_ns = INFINITY, last_ready_ns = 0, ready_if_warm_ns = 0, awaited_ns = 0;
+    double turns = 0;
     for (size_t i = 0; i < count; i++) {
         double began_ns = (double)(members[i]->driver_began_ns - members[0]->driver_began_ns);
         double ready_ns = (double)(members[i]->driver_ready_ns - members[0]->driver_began_ns);
@@ -37,11 +39,15 @@ static struct delays delays_of(struct process *const *members, size_t count)
             break;
         first_ready_ns = fmin(first_ready_ns, ready_ns);
         last_ready_ns = fmax(last_ready_ns, ready_ns);
-        turns_ns += WARM_START_NS;
+        turns++;
         ready_if_warm_ns = fmax(ready_if_warm_ns, began_ns) + WARM_START_NS;
+        bool ends_long_before = (double)(idle_ns - members[i]->ended_ns) > ready_ns;
+        awaited_ns = ends_long_before ? awaited_ns : ready_if_warm_ns;
     }
-    double first_ns = fmin(first_ready_ns - WARM_START_NS, last_ready_ns - turns_ns);
-    return (struct delays){first_ns, fmax(0, fmin(first_ns, last_ready_ns - ready_if_warm_ns))};
+    double first_ns = fmin(first_ready_ns - WARM_START_NS, last_ready_ns - turns * WARM_START_NS);
+    return (struct delays){fmin(first_ready_ns, last_ready_ns - (turns - 1) * LONGEST_TURN_NS) >=
+                               COLD_START_NS,
+                           first_ns, fmax(0, fmin(first_ns, last_ready_ns - awaited_ns))};
 }
 
 /* The GPU is busy from the first of some overlapping processes' starts to the last of their exits.
@@ -59,8 +65,8 @@ static size_t settle_busy_period(struct process **sorted, size_t count, int64_t 
         idle_ns = process->ended_ns > idle_ns ? process->ended_ns : idle_ns;
         was_held |= process->had_holder;
     }
-    struct delays delays = delays_of(sorted, members);
-    first->started_cold = WARM_START_NS + delays.first_ns >= COLD_START_NS && !was_held;
+    struct delays delays = delays_of(sorted, members, idle_ns);
+    first->started_cold = delays.is_cold && !was_held;
     if (!first->started_cold)
         return members;
 

@@ -205,6 +205,7 @@ WORKS=(totals function=cuCtxCreate_v4 flags=4 count=1)
 @test "starts that queue end together, and their turns are not taken for a cold start" {
     starter first 1000 1100 1300 "${WORKS[@]}"
     for rank in {1..8}; do starter "warm$rank" 2000 2096 2500 "${WORKS[@]}"; done
+    for rank in {1..16}; do starter "slow$rank" 2600 2850 2900 "${WORKS[@]}"; done
     json report records
     holds '.findings == []'
     for rank in {1..8}; do starter "cold$rank" 3000 3270 3500 "${WORKS[@]}"; done
@@ -217,6 +218,19 @@ WORKS=(totals function=cuCtxCreate_v4 flags=4 count=1)
     for began in 2000 2050 2100 2150; do starter "worker$began" $began 2220 2500 "${WORKS[@]}"; done
     json report records
     holds '.findings[0].time_ns == (220 - 150 - 12 + 45) * 1e6'
+}
+
+@test "but nobody waits for a short process that joins a cold start late" {
+    starter first 1000 1020 1030 "${WORKS[@]}"
+    starter long 2000 2190 3000 "${WORKS[@]}"
+    starter short 2180 2202 2210 "${WORKS[@]}"
+    json report records
+    holds '.findings[0].time_ns == (190 - 12 + 45) * 1e6'
+}
+
+@test "profile advises the holder for probes that start together on an idle GPU" {
+    FAKE_LATENCY=1 json profile -- sh -c 'sleep 0.2; for _ in 1 2 3 4 5 6 7 8; do "$@" & done; wait' - "${PROBE[@]}"
+    holds '.advice.options == ["--hold-driver"]'
 }
 
 @test "a start that overtakes the holder's saves only the lead, and still the whole exit" {

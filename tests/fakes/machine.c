@@ -141,11 +141,15 @@ void fake_open_gpu(void)
         fake_spend(150L * MS);
         return;
     }
-    gpu = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0666);
+    gpu = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (flock(gpu, LOCK_EX | LOCK_NB) == 0)
         sleep_ms(88);
     flock(gpu, LOCK_SH);
+    struct flock turn = {.l_type = F_WRLCK}; /* a lock of another kind: warm starts take turns */
+    fcntl(gpu, F_SETLKW, &turn);
     sleep_ms(12);
+    turn.l_type = F_UNLCK;
+    fcntl(gpu, F_SETLK, &turn);
 }
 
 void fake_close_gpu(void)
