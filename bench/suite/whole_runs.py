@@ -88,7 +88,7 @@ class Comparison:
         """Half of the runs go to the two contenders that the prediction is held against."""
         self.user_ns.clear()
         runs = int(1e9 * self.program.seconds / run_ns)
-        of_all = repeats or min(max(runs // 2 // len(samplers), FEWEST_REPEATS), MOST_REPEATS)
+        of_all = max(repeats or min(runs // 2 // len(samplers), MOST_REPEATS), FEWEST_REPEATS)
         [row] = session.interleave({self.title: samplers}, of_all)
         if not repeats:
             more = min((runs - of_all * len(samplers)) // 2, MOST_REPEATS - of_all)

@@ -100,7 +100,8 @@ for count in 4, 3:
     echo result >"$BATS_TEST_TMPDIR/text"
     (cd "$BATS_TEST_TMPDIR" && python3 -m tarfile --create small.tar.xz text)
     apps --packs "$BATS_TEST_TMPDIR" unpacked
-    apps timed
+    apps --repeats 1 timed
+    ((status == 0))
     contains "$(<"$RESULTS/tables.md")" "| Small 3.4: a stand-in"
     contains "$(<"$RESULTS/tables.md")" "| shell 1.2: a stand-in"
 }
