@@ -15,7 +15,7 @@ ADVISED, NO_CUDA, WARM = "as advised", "no CUDA support", "warm driver"
 
 def paired_ratio(samples: list[float], baseline: list[float]) -> float:
     """Repeat by repeat, so that a machine whose speed drifts slows both sides alike."""
-    return statistics.median(map(operator.truediv, samples, baseline))
+    return float(statistics.median(map(operator.truediv, samples, baseline)))
 
 
 @dataclass

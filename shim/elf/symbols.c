@@ -159,7 +159,7 @@ static bool count_definition(const struct object *object, void *argument)
 
 struct definitions definitions_of(const char *name, const char *version)
 {
-    struct search search = {name, version};
+    struct search search = {.name = name, .version = version};
     object_find(count_definition, &search, NULL);
     return search.found;
 }
@@ -188,7 +188,7 @@ static bool defines_after_us(const struct object *object, void *argument)
 void *definition_after_us(const char *name)
 {
     struct object object;
-    return object_find(defines_after_us, &(struct next_search){name}, &object)
+    return object_find(defines_after_us, &(struct next_search){.name = name}, &object)
                ? object_symbol(&object, name, UNVERSIONED)
                : NULL;
 }

@@ -311,8 +311,8 @@ STEP poll_sessions(void)
         cost = 5L * US;
         sink = nvmlDeviceGetPowerUsage(device, &(unsigned){0});
         cost = 3L * MS;
-        sink =
-            nvmlDeviceGetPerformanceModes(device, &(nvmlDevicePerfModes_t){nvmlDevicePerfModes_v1});
+        sink = nvmlDeviceGetPerformanceModes(
+            device, &(nvmlDevicePerfModes_t){.version = nvmlDevicePerfModes_v1});
         cost = 5L * MS;
         sink = nvmlShutdown();
     }
