@@ -13,11 +13,6 @@ PLAIN, LIBRARY, LIMIT = "no cache", "propcache", "limit"
 ADVISED, NO_CUDA, WARM = "as advised", "no CUDA support", "warm driver"
 
 
-def paired_ratio(samples: list[float], baseline: list[float]) -> float:
-    """Repeat by repeat, so that a machine whose speed drifts slows both sides alike."""
-    return float(statistics.median(map(operator.truediv, samples, baseline)))
-
-
 @dataclass
 class Row:
     """One work, and the samples of each contender that did it."""
@@ -39,7 +34,9 @@ class Row:
         return (high - low) / 2 / median if median else 0
 
     def ratio(self, contender: str, to: str) -> float:
-        return paired_ratio(self.samples[contender], self.samples[to])
+        """Repeat by repeat, so that a machine whose speed drifts slows both sides alike."""
+        ratios = map(operator.truediv, self.samples[contender], self.samples[to])
+        return float(statistics.median(ratios))
 
     @property
     def speedup(self) -> float:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import operator
 import shutil
 import statistics
 import subprocess
@@ -17,6 +16,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from kit import KIT, environment, output_of
+from noise import saved_ns
 from processes import leaving_no_process
 from results import LIBRARY, PLAIN, WARM, Row
 from session import Samplers, Session
@@ -92,8 +92,7 @@ def predicted_ns(command: list[str], _repeat: int) -> float:
 
 def time_with_prediction(session: Session, name: str, command: list[str], repeats: int) -> Row:
     row = time_held(session, name, command, repeats, {ESTIMATE: partial(predicted_ns, command)})
-    saved = statistics.median(map(operator.sub, row.samples[PLAIN], row.samples[LIBRARY]))
-    error = 100 * abs(row[ESTIMATE] / saved - 1)
+    error = 100 * abs(row[ESTIMATE] / saved_ns(row, LIBRARY) - 1)
     session.at_most(25, f"{name}: error of profile's estimate", error, "%")
     return row
 
