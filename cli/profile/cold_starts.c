@@ -45,9 +45,12 @@ static struct delays delays_of(struct process *const *members, size_t count, int
         awaited_ns = ends_long_before ? awaited_ns : ready_if_warm_ns;
     }
     double first_ns = fmin(first_ready_ns - WARM_START_NS, last_ready_ns - turns * WARM_START_NS);
-    return (struct delays){fmin(first_ready_ns, last_ready_ns - (turns - 1) * LONGEST_TURN_NS) >=
-                               COLD_START_NS,
-                           first_ns, fmax(0, fmin(first_ns, last_ready_ns - awaited_ns))};
+    double unqueued_ns = fmin(first_ready_ns, last_ready_ns - (turns - 1) * LONGEST_TURN_NS);
+    return (struct delays){
+        .is_cold = unqueued_ns >= COLD_START_NS,
+        .first_ns = first_ns,
+        .last_ns = fmax(0, fmin(first_ns, last_ready_ns - awaited_ns)),
+    };
 }
 
 /* The GPU is busy from the first of some overlapping processes' starts to the last of their exits.
