@@ -3,7 +3,6 @@
 import ctypes
 import importlib
 import os
-import subprocess
 import sys
 import time
 
@@ -41,6 +40,8 @@ def free_memory() -> None:
 
 
 def through_nvidia_smi() -> None:
+    import subprocess  # at the top, it would double the time of the ctypes probe
+
     for _ in range(3):
         subprocess.run(["nvidia-smi", "-L"], check=True)
 
