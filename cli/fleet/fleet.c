@@ -99,7 +99,7 @@ static void join(struct part *part, const struct member *member)
 
 static void add_part(struct sums *sums, struct group_finding *findings, const struct part *part)
 {
-    double ns[MEASURES], wall_ns = time_covered(&part->processes);
+    double ns[MEASURES], wall_ns = time_covered(&part->processes, false);
     for (enum measure measure = 0; measure < MEASURES; measure++)
         ns[measure] = fmin(measure == SAVED ? longest_saving(&part->processes, false)
                                             : longest_chain(&part->processes, measure),

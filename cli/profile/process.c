@@ -58,6 +58,18 @@ static double by_start(const void *process)
     return (double)((const struct process *)process)->started_ns;
 }
 
+/* Another host's clock may be behind that of the command. */
+static int64_t launched_ns(const struct process *process)
+{
+    bool is_earlier = process->run_started_ns && process->run_started_ns < process->started_ns;
+    return is_earlier ? process->run_started_ns : process->started_ns;
+}
+
+static double by_launch(const void *process)
+{
+    return (double)launched_ns(process);
+}
+
 static double by_end(const void *process)
 {
     return (double)((const struct process *)process)->ended_ns;
@@ -105,11 +117,13 @@ double longest_saving(const struct map *processes, bool had_cache)
     return chain_of(processes, SAVED, had_cache ? WITH_CACHE : WITHOUT_CACHE);
 }
 
-double time_covered(const struct map *processes)
+double time_covered(const struct map *processes, bool from_launch)
 {
     int64_t covered = 0, reached = 0;
-    for (struct process **at = map_values(processes, by_start); *at; at++) {
-        int64_t from = (*at)->started_ns > reached ? (*at)->started_ns : reached;
+    struct process **sorted = map_values(processes, from_launch ? by_launch : by_start);
+    for (struct process **at = sorted; *at; at++) {
+        int64_t began = from_launch ? launched_ns(*at) : (*at)->started_ns;
+        int64_t from = began > reached ? began : reached;
         if ((*at)->ended_ns > from) {
             covered += (*at)->ended_ns - from;
             reached = (*at)->ended_ns;

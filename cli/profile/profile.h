@@ -147,6 +147,7 @@ struct profile {
     int pid, status;    /* of that run's program; the second as wait(2) gives it */
     bool had_holder;    /* that run had --hold-driver */
     bool wants_spans;
+    bool has_whole_runs;   /* no record was left out for its age */
     const char *why_empty; /* the likely reason, should there be no query */
 
     struct query **queries;

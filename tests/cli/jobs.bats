@@ -142,6 +142,25 @@ has_three_ranks() {
     contains "$(cksum records/*)" "$earlier"
 }
 
+@test "a later report counts the time before and between the processes that asked" {
+    local run=run=propcache-a-1000000000000000000
+    slow 1
+    forge probe "$run" started_ns=1000000010e9 seen_ns=1000000012e9 "${SLOW[@]}"
+    forge test "$run" started_ns=1000000038e9 seen_ns=1000000040e9 "${SLOW[@]}"
+    json report records
+    holds '.wall_ns / 1e9 | round == 40'
+    holds '.summary | contains("2.00 s of 40.0 s (5.0%")'
+    json report records --since 10000w # which may leave out any part of a run
+    holds '.wall_ns / 1e9 | round == 4'
+}
+
+@test "a process whose host's clock is behind the launcher's keeps its whole life" {
+    slow 1
+    forge behind run=propcache-a-4000000000 "${SLOW[@]}"
+    json report records
+    holds '.wall_ns == 10e9'
+}
+
 @test "report takes the latest of several runs and says so, or the one that is asked for" {
     for times in 100 7; do
         propcache run --record records -- "$SHARED" "$times" properties
