@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from html import escape
 
+from noise import noise_ns, saved_ns
 from results import ADVISED, LIBRARY, LIMIT, PLAIN, Results, Row, amount
 
 WIDTH, MARGIN, LINE = 880, 28, 27
@@ -79,6 +80,8 @@ def programs_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
             shapes.append(text(x(tick), bottom + 12, amount(tick, "×"), "faint small", "middle"))
     for index, row in enumerate(sorted(rows, key=lambda row: -row.ratio(PLAIN, row.best))):
         y, speedup = first + LINE * index, row.ratio(PLAIN, row.best)
+        is_clear = abs(saved_ns(row, row.best)) > noise_ns(row, row.best)
+        prefix, style = ("", "ink bold") if is_clear else ("noise: ", "faint small")
         shapes += [
             text(MARGIN, y, row.name, "ink"),
             line([(x(1), y), (x(speedup), y)], "other", 2),
@@ -88,7 +91,7 @@ def programs_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
                 if who in row.samples
             ),
             text(690, y, row.label, "faint small"),
-            text(right, y, amount(speedup, "×"), "ink bold", "end"),
+            text(right, y, prefix + amount(speedup, "×"), style, "end"),
         ]
     return shapes, bottom + 56
 

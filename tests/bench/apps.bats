@@ -68,6 +68,14 @@ sys.exit(min(times["as advised"]) > min(times["propcache"]) - 1e8)' "$RESULTS/re
     [[ $output == "too noisy to tell" ]]
 }
 
+@test "the chart marks a gain or a loss that noise could explain" {
+    from_advice 'from chart import svg; from results import *
+for times in [50, 52], [90, 108], [95, 120], [150, 152]:
+    row = Row("", "", {PLAIN: [100, 102], LIBRARY: times}, "ns", False, chart="programs")
+    print(svg(Results("", False, [row])).count(">noise: "), end="")'
+    [[ $output == 0110 ]]
+}
+
 @test "a saving is found under a machine's changing speed, unless there are too few runs for that" {
     # Each run is a fixed part, and half of its user time. Only the advised runs met a slow machine.
     from_advice 'from noise import *; from results import ADVISED
