@@ -13,7 +13,6 @@ static int report_run(const struct options *options)
         .check = check_asked_for(options),
         .tracer.chains = needs_whole_stacks(options),
         .wants_spans = options->format == TRACE,
-        .has_whole_runs = options->age_ns < 0,
     };
     struct listing listing = {0};
     list_records(&listing, options);

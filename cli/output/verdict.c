@@ -92,6 +92,17 @@ static const char *on_late_starts(const struct profile *profile)
                   place->file || place->module ? format(" in %s", describe_place(place)) : "");
 }
 
+/* The gaps are no part of the wall time: pruning a run's records would then meet its budget. */
+static const char *on_gaps(const struct profile *profile)
+{
+    double gaps_ns = profile->since_launch_ns - profile->wall_ns;
+    if (!profile->queries[0] || gaps_ns < 0.5e9 || gaps_ns < 0.1 * profile->wall_ns)
+        return NULL;
+    return format("These processes ran for %s of at least %s. Shares and speed-ups are of their "
+                  "time, so those of the whole run may be far smaller.",
+                  duration(profile->wall_ns), duration(profile->since_launch_ns));
+}
+
 static const char *on_pointers(const struct profile *profile)
 {
     static const char *const reasons[POINTER_OBSTACLES] = {
@@ -141,6 +152,8 @@ struct verdict judge(const struct profile *profile, double budget)
     if ((*note = on_late_starts(profile)))
         note++;
     if ((*note = on_pointers(profile)))
+        note++;
+    if ((*note = on_gaps(profile)))
         note++;
     if (profile->ends_early && profile->queries[0])
         *note++ = "A process did not exit normally: its wall time ends at its last query, so "

@@ -147,14 +147,14 @@ struct profile {
     int pid, status;    /* of that run's program; the second as wait(2) gives it */
     bool had_holder;    /* that run had --hold-driver */
     bool wants_spans;
-    bool has_whole_runs;   /* no record was left out for its age */
     const char *why_empty; /* the likely reason, should there be no query */
 
     struct query **queries;
     struct process **processes;
     struct difference **differences;
     double wall_ns, ns[MEASURES];
-    double thread_ns; /* SPENT, but summed over threads and processes */
+    double since_launch_ns; /* with the gaps, in which records may be missing or none was made */
+    double thread_ns;       /* SPENT, but summed over threads and processes */
     uint64_t count, mismatches, changes;
     bool sampled, mixes_modes;
 

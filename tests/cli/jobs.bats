@@ -142,23 +142,29 @@ has_three_ranks() {
     contains "$(cksum records/*)" "$earlier"
 }
 
-@test "a later report counts the time before and between the processes that asked" {
+@test "a later report says so if its processes ran for only a part of the command's time" {
     local run=run=propcache-a-1000000000000000000
     slow 1
     forge probe "$run" started_ns=1000000010e9 seen_ns=1000000012e9 "${SLOW[@]}"
     forge test "$run" started_ns=1000000038e9 seen_ns=1000000040e9 "${SLOW[@]}"
     json report records
-    holds '.wall_ns / 1e9 | round == 40'
-    holds '.summary | contains("2.00 s of 40.0 s (5.0%")'
-    json report records --since 10000w # which may leave out any part of a run
-    holds '.wall_ns / 1e9 | round == 4'
+    holds 'any(.notes[]; startswith("These processes ran for 4.00 s of at least 40.0 s."))'
 }
 
-@test "a process whose host's clock is behind the launcher's keeps its whole life" {
+@test "it does not if they ran nearly all along, or by a clock that is behind the command's" {
     slow 1
-    forge behind run=propcache-a-4000000000 "${SLOW[@]}"
-    json report records
-    holds '.wall_ns == 10e9'
+    for started_ns in 1e9 6e9; do
+        forge rank run=propcache-a-5000000000 "started_ns=$started_ns" seen_ns=60e9 "${SLOW[@]}"
+        json report records
+        holds '.calls != [] and all(.notes[]; startswith("These processes") | not)'
+    done
+}
+
+@test "a budget that fails still does when the run's earlier records are gone" {
+    slow 1
+    forge last run=propcache-a-1000000000 started_ns=98e9 seen_ns=100e9 "${SLOW[@]}"
+    propcache report --budget 30% records
+    ((status == 1))
 }
 
 @test "report takes the latest of several runs and says so, or the one that is asked for" {
