@@ -57,6 +57,12 @@ def log_axis(
     return position, [10.0**power for power in range(low, high + 1)]
 
 
+def is_clear(row: Row) -> bool:
+    """Two repeats can agree by chance, and then give too small a noise."""
+    is_beyond_noise = abs(saved_ns(row, row.best)) > noise_ns(row, row.best)
+    return is_beyond_noise and len(row.samples[row.best]) > 2
+
+
 def programs_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
     """For each program, its speed-up with the library alone, and with the advised setting."""
     right, first = WIDTH - MARGIN, top + 36
@@ -72,6 +78,7 @@ def programs_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
         text(MARGIN, top, "Speed-up from start to exit", "ink title"),
         *(dot(440, top, *marks[LIBRARY]), text(451, top, "the library alone", "ink")),
         *(dot(590, top, *marks[ADVISED]), text(602, top, "with the advised setting", "ink")),
+        text(right, bottom + 32, "Grey: within the noise, or of two repeats", "faint small", "end"),
     ]
     for tick in (1 + (math.ceil(high) - 1) * fifth / 5 for fifth in range(6)):
         if tick <= high * 1.02:
@@ -80,8 +87,6 @@ def programs_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
             shapes.append(text(x(tick), bottom + 12, amount(tick, "×"), "faint small", "middle"))
     for index, row in enumerate(sorted(rows, key=lambda row: -row.ratio(PLAIN, row.best))):
         y, speedup = first + LINE * index, row.ratio(PLAIN, row.best)
-        is_clear = abs(saved_ns(row, row.best)) > noise_ns(row, row.best)
-        prefix, style = ("", "ink bold") if is_clear else ("noise: ", "faint small")
         shapes += [
             text(MARGIN, y, row.name, "ink"),
             line([(x(1), y), (x(speedup), y)], "other", 2),
@@ -91,7 +96,7 @@ def programs_panel(rows: list[Row], top: float) -> tuple[list[str], float]:
                 if who in row.samples
             ),
             text(690, y, row.label, "faint small"),
-            text(right, y, prefix + amount(speedup, "×"), style, "end"),
+            text(right, y, amount(speedup, "×"), "ink bold" if is_clear(row) else "faint", "end"),
         ]
     return shapes, bottom + 56
 

@@ -68,12 +68,12 @@ sys.exit(min(times["as advised"]) > min(times["propcache"]) - 1e8)' "$RESULTS/re
     [[ $output == "too noisy to tell" ]]
 }
 
-@test "the chart marks a gain or a loss that noise could explain" {
+@test "the chart greys a gain or a loss that noise could explain, or that has only two repeats" {
     from_advice 'from chart import svg; from results import *
-for times in [50, 52], [90, 108], [95, 120], [150, 152]:
-    row = Row("", "", {PLAIN: [100, 102], LIBRARY: times}, "ns", False, chart="programs")
-    print(svg(Results("", False, [row])).count(">noise: "), end="")'
-    [[ $output == 0110 ]]
+for times in [50, 52, 51], [90, 108, 99], [95, 120, 107], [150, 152, 151], [50, 52]:
+    row = Row("", "", {PLAIN: [100, 102, 101], LIBRARY: times}, "ns", False, chart="programs")
+    print(svg(Results("", False, [row])).count("ink bold"), end="")'
+    [[ $output == 10010 ]]
 }
 
 @test "a saving is found under a machine's changing speed, unless there are too few runs for that" {
