@@ -1,6 +1,7 @@
 #include "output/verdict.h"
 
 #include "base/text.h"
+#include "profile/process.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -95,12 +96,15 @@ static const char *on_late_starts(const struct profile *profile)
 /* The gaps are no part of the wall time: pruning a run's records would then meet its budget. */
 static const char *on_gaps(const struct profile *profile)
 {
-    double gaps_ns = profile->since_launch_ns - profile->wall_ns;
-    if (!profile->queries[0] || gaps_ns < 0.5e9 || gaps_ns < 0.1 * profile->wall_ns)
+    if (profile->started_ns || !profile->queries[0])
+        return NULL;
+    double since_launch_ns = time_covered(&profile->process_map, true);
+    double gaps_ns = since_launch_ns - profile->wall_ns;
+    if (gaps_ns < 0.5e9 || gaps_ns < 0.1 * profile->wall_ns)
         return NULL;
     return format("These processes ran for %s of at least %s. Shares and speed-ups are of their "
                   "time, so those of the whole run may be far smaller.",
-                  duration(profile->wall_ns), duration(profile->since_launch_ns));
+                  duration(profile->wall_ns), duration(since_launch_ns));
 }
 
 static const char *on_pointers(const struct profile *profile)

@@ -325,7 +325,6 @@ void profile_finish(struct profile *profile, double wall_ns)
 
     find_cold_starts(profile->processes, profile->started_ns);
     profile->wall_ns = wall_ns > 0 ? wall_ns : time_covered(&profile->process_map, false);
-    profile->since_launch_ns = wall_ns > 0 ? wall_ns : time_covered(&profile->process_map, true);
     for (enum measure measure = 0; measure < MEASURES; measure++)
         profile->ns[measure] =
             fmin(longest_chain(&profile->process_map, measure), profile->wall_ns);

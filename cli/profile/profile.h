@@ -153,8 +153,7 @@ struct profile {
     struct process **processes;
     struct difference **differences;
     double wall_ns, ns[MEASURES];
-    double since_launch_ns; /* with the gaps, in which records may be missing or none was made */
-    double thread_ns;       /* SPENT, but summed over threads and processes */
+    double thread_ns; /* SPENT, but summed over threads and processes */
     uint64_t count, mismatches, changes;
     bool sampled, mixes_modes;
 
