@@ -5,8 +5,7 @@
 
 #include "base/text.h"
 #include "output/data.h"
-
-#include <string.h>
+#include "profile/costs.h"
 
 /* Perfetto marks a row whose number is its group's as the main thread. */
 enum { SLOT_ROWS = 1000, RUN_ROW = SLOT_ROWS - 1 };
@@ -176,7 +175,7 @@ static const char *category_of(const struct timed_span *span)
     if (span->loop.count)
         return "loop";
     return !span->query->initialises              ? "query"
-           : strstr(span->query->function, "Ctx") ? "context"
+           : makes_context(span->query->function) ? "context"
                                                   : "start";
 }
 

@@ -9,6 +9,11 @@
 
 enum topic { DRIVER_START, CONTEXT, NVML_START, NVML_SESSION, KERNEL, READING, OTHER };
 
+bool makes_context(const char *function)
+{
+    return strstr(function, "Ctx");
+}
+
 static enum topic topic_of(const struct record *record, const struct record_totals *totals)
 {
     static const char *const kernels[] = {"cuFunc",     "cuKernel",      "cuOccupancy", "cudaFunc",
@@ -17,7 +22,7 @@ static enum topic topic_of(const struct record *record, const struct record_tota
     const char *name = record->text + totals->function;
     if (totals->flags & QUERY_INITIALISES)
         return starts_with(name, "nvml") ? NVML_START
-               : strstr(name, "Ctx")     ? CONTEXT
+               : makes_context(name)     ? CONTEXT
                                          : DRIVER_START;
     enum function function = *name == 'n' ? function_named(name) : FUNCTION_COUNT; /* NVML's */
     if (function != FUNCTION_COUNT && function_rows[function].flags & HOLD_SPARES)

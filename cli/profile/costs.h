@@ -3,6 +3,9 @@
 
 #include "profile/profile.h"
 
+/* Of a function that initialises: whether it makes a context, and does not start a library. */
+bool makes_context(const char *function);
+
 /* Needs the process's times and owner. */
 void measure_process(struct process *process, const struct record *record);
 
