@@ -1,6 +1,7 @@
-"""nyxus_regions.py SIZE COUNT: all features of COUNT² discs of SIZE pixels across, by Nyxus.
+"""nyxus_regions.py SIZE COUNT: the moments of COUNT² discs of SIZE pixels across, by Nyxus.
 
-It asks for the device's properties in each sum of a weighted moment.
+It asks for the device's properties in each sum of a weighted moment. On the GPU, Nyxus 0.11.0 fails
+in its Gabor filters, and in the moments of discs of 16 pixels.
 """
 
 import sys
@@ -20,7 +21,7 @@ image = np.random.default_rng(1).integers(1, 4096, labels.shape)
 for folder, pixels in (("images", image), ("labels", labels)):
     Path(folder).mkdir()
     Image.fromarray(pixels.astype(np.uint16)).save(f"{folder}/discs.tif")
-features = Nyxus(["*ALL*"], use_gpu_device=0).featurize_directory("images", "labels")
+features = Nyxus(["*GEOMOMS*"], use_gpu_device=0).featurize_directory("images", "labels")
 # The logarithm lets one tolerance serve features of every magnitude.
-for total in features.filter(regex="^(AREA|MEAN$|SPAT_MOMENT|WEIGHTED_SPAT_MOMENT)").abs().sum():
+for total in features.filter(regex="^(WEIGHTED_)?SPAT_MOMENT").abs().sum():
     print("result", np.log1p(total))

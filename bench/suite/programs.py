@@ -80,8 +80,8 @@ PROGRAMS = {
     "mri-large": script("a slice of 2,048²", MRI_NUFFT, "mri_slices.py 2048 1", 1e-3),
     "astra-small": script("SIRT of 64³", ASTRA, "astra_sirt.py 64 200"),
     "astra-large": script("SIRT of 256³", ASTRA, "astra_sirt.py 256 20"),
-    "nyxus-small": script("256 regions of 16²", NYXUS, "nyxus_regions.py 16 16", 1e-4),
-    "nyxus-large": script("16 regions of 128²", NYXUS, "nyxus_regions.py 128 4", 1e-4),
+    "nyxus-small": script("256 regions of 32²", NYXUS, "nyxus_regions.py 32 16", 1e-4),
+    "nyxus-large": script("16 regions of 512²", NYXUS, "nyxus_regions.py 512 4", 1e-4),
     "open3d-small": script("300 frames of 640×480", OPEN3D, "open3d_odometry.py 640 300", 1e-4),
     "open3d-large": script(
         "100 frames of 3,840×2,880", OPEN3D, "open3d_odometry.py 3840 100", 1e-4
