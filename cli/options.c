@@ -101,12 +101,19 @@ static enum command parse_command(const char *typed)
          typed);
 }
 
-static enum format parse_format(const char *value)
+static const char *formats_beside_table(enum command command)
+{
+    return command == REPORT             ? "json, csv, folded, trace or prometheus"
+           : has_option(command, CHAINS) ? "json, csv, folded or trace"
+                                         : "json or csv";
+}
+
+static enum format parse_format(const char *value, enum command command)
 {
     for (size_t i = 0; i < COUNT(formats); i++)
         if (strcasecmp(value, formats[i]) == 0)
             return i;
-    reject(FORMAT, "table, json, csv, folded, trace or prometheus", value);
+    reject(FORMAT, format("table, %s", formats_beside_table(command)), value);
 }
 
 /* A bare 0.02 could be meant as 2% or as 0.02%, so the sign is required. */
@@ -207,7 +214,7 @@ static void parse_option(struct parser *parser, enum key key, const char *value)
     if ((key == OUTPUT || key == RECORD) && !*typed)
         reject(key, "a path", value);
     if (key == FORMAT)
-        options->format = parse_format(typed);
+        options->format = parse_format(typed, options->command);
     else if (key == OUTPUT)
         options->output = with_home(value);
     else if (key == TOP)
@@ -317,8 +324,7 @@ static struct argp help_of(enum command command)
         if (has_option(command, option->key) && (option->key != STATS || command == RUN))
             *end++ = *option;
     if (has_option(command, CHAINS))
-        own->doc = command == REPORT ? "table (the default), json, csv, folded, trace or prometheus"
-                                     : "table (the default), json, csv, folded or trace";
+        own->doc = format("table (the default), %s", formats_beside_table(command));
     return (struct argp){own, NULL, commands[command].operands,
                          format("%s: %s", commands[command].name, commands[command].purpose)};
 }

@@ -127,6 +127,13 @@ static const char *summary_of(const struct scan *scan, bool is_complete)
                         "profile` sees the other costs.");
 }
 
+/* A narrow cell keeps a path's end, which for a Python module is only the tag of its platform. */
+static const char *without_python_tag(const char *path)
+{
+    const char *tag = strstr(basename(path), ".cpython-");
+    return tag ? format("%.*s.*.so", (int)(tag - path), path) : path;
+}
+
 static void write_table(const struct output *output, struct suspect **suspects, const char *summary)
 {
     struct grid grid = {.alignment = "nnlrr", .spares = "23"};
@@ -135,7 +142,7 @@ static void write_table(const struct output *output, struct suspect **suspects, 
         const struct package *package = &(*at)->file.package;
         const struct query_callers *callers = &(*at)->callers;
         const char *path = (*at)->file.path;
-        GRID_ROW(&grid, package->name ? path : basename(path),
+        GRID_ROW(&grid, package->name ? without_python_tag(path) : basename(path),
                  package->name ? format("%s %s", package->name, package->version ?: "") : "",
                  describe_runtime(&(*at)->runtime), callers->count ? grouped(callers->count) : "?",
                  callers->count ? grouped(callers->launching) : "?");

@@ -198,9 +198,10 @@ static void read_stripped_runtime(struct reader *reader)
             reader->has_query = true;
 }
 
-static double launching_first(const void *caller)
+static double launching_then_named_first(const void *value)
 {
-    return !((const struct query_caller *)caller)->launches;
+    const struct query_caller *caller = value;
+    return 2 * !caller->launches + !caller->function;
 }
 
 /* The callers' names point into the file, and are not demangled yet. */
@@ -240,7 +241,7 @@ struct query_callers find_query_callers(Elf *elf, const struct runtime *runtime)
     if (!reader.has_query && !callers.count)
         callers.gap = runtime->is_imported ? "no call of the import was found"
                                            : "its cudaGetDeviceProperties was not found";
-    struct query_caller **sorted = map_values(&found, launching_first);
+    struct query_caller **sorted = map_values(&found, launching_then_named_first);
     struct query_caller *kept = calloc(callers.count + 1, sizeof *kept);
     if (!kept)
         fail("out of memory");

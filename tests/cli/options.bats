@@ -42,7 +42,9 @@ load helpers
     refuses "needs a program" profile --
     refuses "needs a directory" report
     refuses "is a second" doctor records tmp
-    refuses '--format takes table, json, csv, folded, trace or prometheus, not "xml"' profile --format xml touch ran
+    refuses '--format takes table, json, csv, folded or trace, not "xml"' profile --format xml touch ran
+    refuses '--format takes table, json, csv, folded, trace or prometheus, not "xml"' report --format xml .
+    refuses '--format takes table, json or csv, not "xml"' scan --format xml .
     refuses "--max-age takes a time" run --max-age 5 touch ran
     refuses "--skip takes" run --skip cudaMalloc touch ran
     refuses "--runs takes" compare --runs 0 touch ran

@@ -126,6 +126,25 @@ finds_callers() {
     contains "$output" "$file"
 }
 
+@test "a caller with a name comes before one without" {
+    local name
+    for name in asks_only asks_and_complains; do
+        build file.so "$RUNTIME_12" -shared -DWITHOUT_LAUNCH -s \
+            -Wl,--version-script=<(echo "{ global: $name; local: *; };")
+        json scan file.so
+        holds '.suspects[0] | .calling == 2 and .function == $name' --arg name $name
+    done
+}
+
+@test "the table keeps the name of a Python module whose path it must cut" {
+    local file=nyxus/backend.cpython-312-x86_64-linux-gnu.so
+    build "lib/python3.12/site-packages/$file" "$RUNTIME_12" -shared
+    mkdir lib/python3.12/site-packages/nyxus_cuda12x-0.11.0.dist-info
+    echo "$file,," >lib/python3.12/site-packages/nyxus_cuda12x-0.11.0.dist-info/RECORD
+    COLUMNS=80 propcache scan lib
+    matches "${lines[1]}" '/nyxus/backend\.\*\.so +nyxus_cuda12x 0\.11\.0 '
+}
+
 @test "a file is credited to the Python or conda package that lists it" {
     local site='env[1]/lib/python3.12/site-packages'
     build "$site/solver/a,b.so" "$RUNTIME_12" -shared
