@@ -16,9 +16,9 @@ tests/cli/signals.bats: $(CLI_TESTS)/count_signals
 
 $(CLI_TESTS)/ask-static: $(FAKES)/libcudart_static.a
 $(CLI_TESTS)/ask-shared: $(FAKES)/libcudart.so.12
+$(CLI_ASKERS): private TEST_FLAGS := -g -Wl,--build-id
 $(CLI_ASKERS): tests/cli/ask.c | $(HEADERS)
-	@mkdir -p $(@D)
-	$(COMPILE) -g -Wl,--build-id -o $@ $< $(filter-out %.c,$^) $(WITH_FAKES)
+	$(TEST_LINK)
 
 $(CLI_TESTS)/timed: $(FAKES)/libcudart.so.12
 $(CLI_TESTS)/clocked: $(addprefix $(FAKES)/,libcudart.so.12 libcuda.so.1 libnvidia-ml.so.1)

@@ -4,9 +4,7 @@ TABLE_ROWS := $(BUILD)/tests/table/rows
 $(call suite,table): $(TABLE_ROWS) $(DEPS)/cuda11 $(DEPS)/cuda12 $(DEPS)/cuda13.5 \
     $(BUILD)/no-profiler/libpropcache.so $(BUILD)/tests/stress/parse $(ASK_DIR)/ask-driver
 
-$(TABLE_ROWS): tests/table/rows.c $(filter $(BUILD)/obj/shim/common/%,$(SHIM_OBJECTS))
-	@mkdir -p $(@D)
-	$(COMPILE) -I. $(LDFLAGS) -o $@ $^
+$(TABLE_ROWS): $(filter $(BUILD)/obj/shim/common/%,$(SHIM_OBJECTS))
 
 $(DEPS)/cuda13.5:
 	@$(FETCH) wheels $@ 'nvidia-cuda-runtime==13.5.*' 'nvidia-cuda-crt==13.5.*' \

@@ -29,7 +29,6 @@ $(VENDORS_DIR)/Pool.class: tests/vendors/Pool.java
 	javac -Xlint:all -d $(@D) $<
 
 $(VENDORS_DIR)/libpool.so: tests/vendors/pool.c $(FAKES)/libcudart.so.12
-	@mkdir -p $(@D)
-	$(COMPILE) $(JNI_FLAGS) -fPIC -shared -o $@ $^ $(WITH_FAKES)
+	$(TEST_LINK) $(JNI_FLAGS) -fPIC -shared
 
 $(VENDORS_DIR)/reloads_nvml: private TEST_FLAGS := -Wl,--no-as-needed
