@@ -306,11 +306,11 @@ only_the_cheap_call() {
 
 @test "a registration is seen from a module that dlmopen bound deeply" {
     same ask-pointers context 'buffer heap' 'repeat 3 one 2' \
-        "register $BUILD/tests/pointers/registers.so 0 2" 'one 2'
+        "register $HERE/registers.so 0 2" 'one 2'
     ended_with 'one 2 -> 0 1'
 }
 
 @test "an allocator may ask about a block while it holds its lock" {
-    TIME_LIMIT=10 same "$BUILD/tests/pointers/asks_in_free"
+    TIME_LIMIT=10 same "$HERE/asks_in_free"
     [[ $output == 1 ]]
 }

@@ -57,7 +57,6 @@ VENDORS=(cuda opencl cnrt nvml)
 }
 
 @test "propcache profile shows each vendor's queries" {
-    need jq jq
     for vendor in "${VENDORS[@]}"; do
         $vendor
         plain "$PROPCACHE" profile --format json -- "$program" init "repeat 20 $query"

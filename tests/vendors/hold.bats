@@ -167,7 +167,6 @@ for _ in range(9): nvmlInit(); print(nvmlDeviceGetName(nvmlDeviceGetHandleByInde
 
 @test "profile foresees that a looked-up getter between two sessions ends the hold" {
     need python3 python3
-    need jq jq
     plain "$PROPCACHE" profile --hold-nvml --format json -- python3 -B -c 'import ctypes
 nvml = ctypes.CDLL("libnvidia-ml.so.1")
 for asks in True, False, False:

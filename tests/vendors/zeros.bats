@@ -45,7 +45,6 @@ grew() {
 }
 
 @test "profile counts the time of the clearing as what run would save" {
-    need jq jq
     local saving='[.calls[] | select(.function | test("nvmlInit|nvmlShutdown")) | .saved_ns]'
     plain "$PROPCACHE" profile --format json -- ask-nvml restart_nvml
     jq -e "$saving | length == 2 and all(. > 0)" <<<"$stderr"
